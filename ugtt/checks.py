@@ -17,7 +17,7 @@ def numbers(name: str, values: Any) -> Floats:
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), np.nan, numbers(name, values.data))
     try:
-        array = np.asarray(values)
+        array = values.to_numpy() if isinstance(values, pd.Series) else np.asarray(values)
     except ValueError:
         raise ValueError(
             f"{name} has rows of different lengths. Give every row the same length."
@@ -120,14 +120,12 @@ def choice(name: str, value: Any, options: Collection[str]) -> None:
 
 def same_index(**inputs: Any) -> None:
     """Refuse pandas objects whose rows are labelled differently."""
-    labelled = [
-        (name, values.index)
-        for name, values in inputs.items()
-        if isinstance(values, pd.Series | pd.DataFrame)
-    ]
-    for name, index in labelled[1:]:
-        first, expected = labelled[0]
-        if not index.equals(expected):
+    first = None
+    for name, values in inputs.items():
+        if not isinstance(values, (pd.Series, pd.DataFrame)):
+            continue
+        first = first or name
+        if not values.index.equals(inputs[first].index):
             raise ValueError(
                 f"{first} and {name} have different indexes, so their rows may not be the "
                 f"same people. Align them with {name}.reindex({first}.index), or pass "

@@ -59,8 +59,8 @@ class AdjustedDesign(Design):
     def leverage(self) -> Floats:
         return np.asarray(np.einsum("ij,ij->j", self._basis, self._basis))
 
-    def fit(self, x: Floats) -> Fit:
-        mean, slope, residuals = super().fit(x)
+    def fit(self, x: Floats, out: Floats | None = None) -> Fit:
+        mean, slope, residuals = super().fit(x, out)
         return Fit(mean, slope, self._without_covariates(residuals))
 
     def variance(self, method: Method, a: Fit, b: Fit) -> Floats:

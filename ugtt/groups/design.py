@@ -1,10 +1,11 @@
 """The least-squares core that the test, the planner and the simulator all call.
 
 People run along the last axis of every array. Leading axes hold the columns of an outcome
-or the trials of a simulation. Nothing here checks its input.
+or the trials of a simulation. A summary over people keeps their axis, with length one, so
+that it broadcasts; for a single sample it is a plain number. Nothing here checks its input.
 """
 
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -21,19 +22,26 @@ SMALLEST_SPREAD = 1e-12
 #: Up to it, cancellation costs the robust degrees of freedom at most half their digits.
 LARGEST_LEVERAGE = 1 - 1e-4
 
+#: BLAS shares out a longer sum among the cores, and its last digit would depend on them.
+RUN = 10_000
+_ONES = np.ones(RUN)
 
-def total(*factors: Floats) -> Any:
-    """Sum a product over people. Their axis is kept with length one, unless it is the only one.
 
-    A single sample thus gives plain numbers, whose arithmetic is far quicker than an array's.
-    """
-    if len(factors) == 1:
-        sums = np.add.reduce(factors[0], axis=-1)
-    elif factors[0].shape[-1] <= 8192:
-        sums = np.vecdot(factors[0], reduce(np.multiply, factors[1:]))
-    else:  # BLAS may split a longer sum over the cores, and its last digit would depend on them.
-        sums = np.einsum(",".join(["...i"] * len(factors)) + "->...", *factors)
-    return sums[..., np.newaxis] if sums.ndim else sums
+def total(first: Floats, *others: Floats) -> Any:
+    """Sum a product over people."""
+    n = first.shape[-1]
+    if n > RUN:
+        runs = (np.s_[..., start : start + RUN] for start in range(0, n, RUN))
+        return sum(total(first[run], *[each[run] for each in others]) for run in runs)
+    second = reduce(np.multiply, others) if others else _ONES[:n]
+    if first.ndim == second.ndim == 1:
+        return first.dot(second)
+    return np.vecdot(first, second)[..., np.newaxis]
+
+
+def extreme(pick: np.ufunc, values: Floats) -> Any:
+    """The `np.minimum` or `np.maximum` over people."""
+    return pick.reduce(values, axis=-1, keepdims=values.ndim > 1)
 
 
 class Fit(NamedTuple):
@@ -54,19 +62,13 @@ class Design:
     parameters = 2
 
     def __init__(self, p: Floats, counts: Floats | None = None) -> None:
-        self.p = p
-        self._counts = () if counts is None else (counts,)
-        self.n: int | Floats = (
-            p.shape[-1] if counts is None else counts.sum(axis=-1, keepdims=True)
-        )
+        self.p, self._counts = p, counts
+        self.total = total if counts is None else partial(total, counts)
+        self.n = p.shape[-1] if counts is None else total(counts)
         self.mean: Floats = self.total(p) / self.n
         self.centred: Floats = p - self.mean
         self.spread = self.total(self.centred, self.centred)  # S = N V
         self.plain_spread = self.spread  # Covariates reduce the one, but not the other.
-
-    def total(self, *factors: Floats) -> Floats:
-        sums: Floats = total(*factors, *self._counts)
-        return sums
 
     @property
     def is_constant(self) -> Any:
@@ -74,10 +76,8 @@ class Design:
 
     @property
     def rests_on_one(self) -> Any:
-        share: Any = self.share
-        if self._counts:
-            share = np.where(self._counts[0] > 0, share, 0)
-        return share.max(axis=-1, keepdims=share.ndim > 1) + 1 / self.n > LARGEST_LEVERAGE
+        share = self.share if self._counts is None else self.share * (self._counts > 0)
+        return extreme(np.maximum, share) + 1 / self.n > LARGEST_LEVERAGE
 
     @cached_property
     def share(self) -> Floats:
@@ -101,9 +101,10 @@ class Design:
         """U = Σ p(1 − p) = (k − 1) S, which is zero if every group is known."""
         return self.total(self.p, 1 - self.p)
 
-    def fit(self, x: Floats) -> Fit:
+    def fit(self, x: Floats, out: Floats | None = None) -> Fit:
+        """The line of x. Its residuals go into `out`, which may be x itself."""
         mean = self.total(x) / self.n
-        residuals = x - mean
+        residuals = np.subtract(x, mean, out)
         slope = self.total(self.centred, residuals) / self.spread
         residuals -= slope * self.centred
         return Fit(mean, slope, residuals)
@@ -122,14 +123,14 @@ class Design:
         """Degrees of freedom: Bell and McCaffrey's for the robust method, else N − 2."""
         if method != "robust":
             return self.n - float(self.parameters)
+        # 1 / Σᵢⱼ aᵢ aⱼ (I − H)ᵢⱼ², multiplied out so that no N × N matrix is needed.
         a = self.robust_weights
-        # Σᵢⱼ aᵢ aⱼ (I − H)ᵢⱼ², multiplied out so that no N × N matrix is needed.
+        shared = self.total(a, self.share)  # Σ a² (1 − h)
         return 1 / (
-            self.total(a, a) * (1 - 2 / self.n)
-            - 2 * self.total(a, a, self.share)
+            (2 * shared - self.total(a, a))  # Σ a² (1 − 2h)
             + (self.total(a) / self.n) ** 2
             + 2 * self.total(a, self.centred) ** 2 / (self.n * self.spread)
-            + self.total(a, self.share) ** 2
+            + shared**2
         )
 
     def exact_variance(self, difference: float, sd1: float = 1, sd2: float = 1) -> Floats:

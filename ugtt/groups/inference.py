@@ -1,7 +1,7 @@
 """The uncertain-group t-test."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from ugtt import checks, student
 from ugtt.checks import Floats
 from ugtt.groups import sample
 from ugtt.groups.adjusted import AdjustedDesign
-from ugtt.groups.design import METHODS, Design, Method
+from ugtt.groups.design import METHODS, Design, Method, extreme
 from ugtt.groups.result import GroupMeans, Scatter, TTestResult
 from ugtt.groups.sources import RandomizedResponse
 
@@ -107,53 +107,61 @@ def ttest(
         len(probabilities), cluster, covariates, nan_policy, x=x, p=p
     )
     _check_combination(method, structure, survey)
-    columns = None
+    columns, names = None, ["x"]
     if outcomes.ndim == 2:
         columns = tuple(x.columns if isinstance(x, pd.DataFrame) else range(len(outcomes)))
-    names = ["x"] if columns is None else [f"Column {name!r} of x" for name in columns]
+        names = [f"Column {name!r} of x" for name in columns]
 
-    outcomes = np.atleast_2d(outcomes)
     if complete and structure.complete:
-        table, scatter = _estimate(
-            outcomes, probabilities, structure, survey, method, names
-        )
-        scatters: tuple[Scatter, ...] = (scatter,)
+        lines = [_estimate(outcomes, probabilities, structure, survey, method, names)]
     else:
-        tables, scatters = zip(
-            *(
-                _estimate_complete_rows(
-                    column, probabilities, structure, survey, method, name
-                )
-                for column, name in zip(outcomes, names, strict=True)
-            ),
-            strict=True,
-        )
-        table = np.hstack(tables)
-
-    def shaped(values: Any) -> Any:
-        if columns is None:
-            return values.item()
-        values.flags.writeable = False
-        return values
-
-    difference, stderr, df, mean1, mean2, n, clusters = table if columns else table[:, 0]
-    statistic, n = difference / stderr, n.astype(int)
+        lines = [
+            _estimate_complete_rows(column, probabilities, structure, survey, method, name)
+            for column, name in zip(np.atleast_2d(outcomes), names, strict=True)
+        ]
+    summaries, scatters = zip(*lines, strict=True)
+    found = summaries[0] if columns is None else _side_by_side(summaries)
+    real, whole = (float, int) if columns is None else (_read_only, _read_only)
+    statistic = found.difference / found.stderr
     return TTestResult(
-        difference=shaped(difference),
-        stderr=shaped(stderr),
-        statistic=shaped(statistic),
-        df=shaped(df),
-        pvalue=shaped(student.pvalue(statistic, df, alternative)),
-        means=GroupMeans(shaped(mean1), shaped(mean2)),
-        n=shaped(n),
-        n_dropped=shaped(len(probabilities) - n),
+        difference=real(found.difference),
+        stderr=real(found.stderr),
+        statistic=real(statistic),
+        df=real(found.df),
+        pvalue=real(student.pvalue(statistic, found.df, alternative)),
+        means=GroupMeans(real(found.mean1), real(found.mean2)),
+        n=whole(found.n),
+        n_dropped=whole(len(probabilities) - found.n),
         method=method,
         alternative=alternative,
         columns=columns,
-        n_clusters=None if cluster is None else shaped(clusters.astype(int)),
+        n_clusters=None if cluster is None else whole(found.clusters),
         covariates=structure.names,
         _scatters=scatters,
     )
+
+
+class _Summary(NamedTuple):
+    """The numbers of one outcome, or of several that share their rows."""
+
+    difference: Any
+    stderr: Any
+    df: Any
+    mean1: Any
+    mean2: Any
+    n: Any
+    clusters: Any
+
+
+def _side_by_side(summaries: Sequence[_Summary]) -> _Summary:
+    """One summary, in which each number is an array with an entry per outcome."""
+    fields = zip(*(np.broadcast_arrays(*each) for each in summaries), strict=True)
+    return _Summary(*(np.concatenate(parts, axis=None) for parts in fields))
+
+
+def _read_only(values: Any) -> Any:
+    values.flags.writeable = False
+    return values
 
 
 def _check_combination(
@@ -182,15 +190,13 @@ def _estimate_complete_rows(
     survey: RandomizedResponse | None,
     method: Method,
     name: str,
-) -> tuple[Floats, Scatter]:
+) -> tuple[_Summary, Scatter]:
     keep = ~(np.isnan(x) | np.isnan(p)) & structure.known()
     try:
         # The prevalence that matters is that among the people who are tested.
         survey = None if survey is None else survey._among(keep)
         p = p[keep] if survey is None else survey.probabilities
-        return _estimate(
-            x[np.newaxis, keep], p, structure.among(keep), survey, method, [name]
-        )
+        return _estimate(x[keep], p, structure.among(keep), survey, method, [name])
     except ValueError as error:
         dropped = (
             f"{name}, without its incomplete rows ({(~keep).sum()}), cannot be tested."
@@ -205,12 +211,10 @@ def _estimate(
     survey: RandomizedResponse | None,
     method: Method,
     names: list[str],
-) -> tuple[Floats, Scatter]:
-    """Difference, standard error, df, both means, N and clusters: a column per outcome."""
+) -> tuple[_Summary, Scatter]:
+    """Fit one complete outcome, or a row for each of several."""
     design = sample.usable_design(p, structure)
-    several: Any = len(x) > 1
-    x = x if several else x[0]  # One outcome is then summed up in plain numbers.
-    low, high = x.min(axis=-1, keepdims=several), x.max(axis=-1, keepdims=several)
+    low, high = extreme(np.minimum, x), extreme(np.maximum, x)
     # Squares of x could overflow or vanish; dividing by a power of two loses no digit.
     unit = np.ldexp(1.0, np.frexp(np.fmax(high, -low))[1] - 1)
     _refuse(
@@ -222,27 +226,30 @@ def _estimate(
     origin = low / unit
     scaled = x / unit
     scaled -= origin
-    fit = design.fit(scaled)
+    fit = design.fit(scaled, out=scaled)
     variance = design.variance(method, fit, fit)
     _refuse_without_variance(variance, fit.slope, design, method, names)
 
     mean2 = origin + fit.mean - design.mean * fit.slope
-    table = np.empty((7, *unit.shape))
-    table[0] = fit.slope * unit
-    table[1] = np.sqrt(variance) * unit
-    table[2] = design.df(method)
-    table[3] = (mean2 + fit.slope) * unit
-    table[4] = mean2 * unit
-    table[5] = design.n
+    clusters = len(p)
     if structure.cluster is not None:
-        table[6] = structure.cluster.max() + 1
+        clusters = structure.cluster.max() + 1
         survey = None if survey is None else survey._in_clusters(structure.cluster)
-    return table.reshape(7, -1), Scatter(
+    summary = _Summary(
+        fit.slope * unit,
+        variance**0.5 * unit,
+        design.df(method),
+        (mean2 + fit.slope) * unit,
+        mean2 * unit,
+        len(p),
+        clusters,
+    )
+    return summary, Scatter(
         design.mean,
         design.centred,
         design.plain_spread,
-        fit.residuals.reshape(-1, len(p)),
-        unit.reshape(-1, 1),
+        fit.residuals,
+        unit,
         design.parameters,
         survey,
     )
@@ -269,5 +276,5 @@ def _refuse_without_variance(
 
 
 def _refuse(bad: Any, names: list[str], cause: str) -> None:
-    if np.count_nonzero(bad):
+    if bad.any() if bad.ndim else bad:
         raise ValueError(f"{names[bad.argmax()]} {cause}")

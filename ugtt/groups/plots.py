@@ -43,7 +43,7 @@ def plot_result(result: TTestResult, axes: Axes | None, outcome: str) -> Figure:
     x = (
         result.means.group2
         + result.difference * p
-        + points.unit[0] * points.residuals[0, shown]
+        + points.unit * points.residuals[shown]
     )
     people = "people" if len(p) == result.n else f"{len(p):,} of {result.n:,} people"
     adjusted = ", adjusted" if result.covariates else ""

@@ -42,7 +42,7 @@ class Scatter(NamedTuple):
     mean_p: Floats
     centred: Floats
     plain_spread: Floats
-    residuals: Floats  # A row per outcome, in multiples of `unit`.
+    residuals: Floats  # In multiples of `unit`, with a row per outcome if there are several.
     unit: Floats
     parameters: int
     survey: RandomizedResponse | None
@@ -108,12 +108,12 @@ class TTestResult:
     def _sizes(self) -> Floats:
         parts = []
         for points, d, stderr in self._by_scatter(self.difference, self.stderr):
-            n, unit = len(points.centred), points.unit[:, 0]
+            n, unit = len(points.centred), np.ravel(points.unit)
             spread, split = (
                 points.centred @ points.centred,
                 points.mean_p * (1 - points.mean_p),
             )
-            residual = np.square(points.residuals).sum(axis=1) / (n - points.parameters)
+            residual = np.square(points.residuals).sum(axis=-1) / (n - points.parameters)
             slope, pooled = d / unit, residual / spread
             doubt = np.maximum(split - points.plain_spread / n, 0)
             # On average slope² exceeds δ² by its own variance.

@@ -38,12 +38,11 @@ def read(x: Any, p: Any, nan_policy: NanPolicy) -> tuple[Floats, Floats, bool]:
             f"{len(probabilities)}. Give one row per person in both."
         )
     checks.same_index(x=x, p=p)
-    complete = [
-        _is_complete("x", outcomes, nan_policy),
-        _is_complete("p", probabilities, nan_policy),
-    ]
-    checks.probabilities("p", probabilities)
-    return outcomes.T, probabilities, all(complete)
+    complete = _is_complete("x", outcomes, nan_policy)
+    if not 0 <= probabilities.min(initial=1) <= probabilities.max(initial=0) <= 1:  # Or NaN.
+        complete &= _is_complete("p", probabilities, nan_policy)
+        checks.probabilities("p", probabilities)
+    return outcomes.T, probabilities, complete
 
 
 class Structure(NamedTuple):
@@ -92,7 +91,7 @@ def read_structure(
 
 
 def _is_complete(name: str, values: Floats, nan_policy: NanPolicy) -> bool:
-    if np.isfinite(values).all():
+    if np.count_nonzero(np.isfinite(values)) == values.size:
         return True
     if np.isinf(values).any():
         raise ValueError(
