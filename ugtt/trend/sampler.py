@@ -67,7 +67,8 @@ class Proposal:
 
     def log_weights(self, log_f: LogDensity, points: Floats) -> Any:
         """The log of target over proposal at each point, up to a constant."""
-        z = scipy.linalg.solve_triangular(self.root, (points - self.centre).T, lower=True)
+        # SciPy's solvers would wake a second pool of BLAS threads, which fights NumPy's.
+        z = np.linalg.inv(self.root) @ (points - self.centre).T
         each = scipy.stats.t.logpdf(z, self._tails[:, None])
         r = np.hypot(points[:, 0], points[:, 1])
         usual = each[0] + each[1] - np.log(self.root[0, 0] * self.root[1, 1])
@@ -97,9 +98,7 @@ def laplace(
     hessian = scipy.optimize.approx_fprime(mode, gradient, 0.01)
     try:
         shape: Any = root @ np.linalg.inv((hessian + hessian.T) / 2) @ root.T
-        return Proposal(
-            centre + root @ mode, scipy.linalg.cholesky(shape, lower=True), long
-        )
+        return Proposal(centre + root @ mode, np.linalg.cholesky(shape), long)
     except np.linalg.LinAlgError:
         raise ConvergenceError("the posterior has no clear peak") from None
 
@@ -119,7 +118,7 @@ def warm_up(
             if effective_size(say) < 10 * len(proposal.centre):
                 say = say**0.5
         try:
-            root = scipy.linalg.cholesky(np.cov(points.T, aweights=say, ddof=0), lower=True)
+            root: Any = np.linalg.cholesky(np.cov(points.T, aweights=say, ddof=0))
         except np.linalg.LinAlgError:
             raise ConvergenceError("the posterior is far from normal") from None
         proposal = Proposal(np.average(points, axis=0, weights=say), root, proposal.long)
