@@ -1,8 +1,10 @@
+import math
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from ugtt.groups.design import Design
+from ugtt.groups.design import Design, total
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -19,6 +21,15 @@ def test_robust_formulas_equal_their_matrix_definitions(seed):
     fit = design.fit(x)
     assert_allclose(design.variance("robust", fit, fit), x @ form @ x)
     assert_allclose(design.df("robust"), eigenvalues.sum() ** 2 / (eigenvalues**2).sum())
+
+
+@pytest.mark.parametrize("n", [7, 10_000, 10_001, 25_003])
+@pytest.mark.parametrize("factors", [1, 2, 3])
+def test_total_leaves_nobody_out(n, factors):
+    values = np.random.default_rng(1).uniform(1, 2, (factors, 2, n))
+    exact = [[math.fsum(row)] for row in values.prod(axis=0)]
+    assert_allclose(total(*values), exact, rtol=1e-13)
+    assert_allclose(total(*values[:, 0]), exact[0][0], rtol=1e-13)
 
 
 def test_counts_stand_for_repeated_rows():

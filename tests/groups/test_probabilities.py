@@ -22,6 +22,12 @@ def test_quadrature_keeps_mean_and_variance(law):
     assert_allclose([mean, weights @ (values - mean) ** 2], law.stats(), rtol=1e-3)
 
 
+@pytest.mark.parametrize("law", [stats.uniform(), stats.uniform(0, 0.5), stats.beta(2, 2)])
+def test_draws_are_scipys(law):
+    ours = Population(law).draw((3, 5), np.random.default_rng(1))
+    assert (ours == law.rvs((3, 5), random_state=np.random.default_rng(1))).all()
+
+
 def test_a_pilot_with_few_values_is_kept_exactly():
     assert_allclose(
         Population([0.7, 0.2, 0.2, 0.2]).quadrature(8), [[0.2, 0.7], [0.75, 0.25]]

@@ -7,6 +7,7 @@ from scipy import stats
 
 import ugtt
 from ugtt.groups import simulation
+from ugtt.groups.trials import Study
 from ugtt.montecarlo import TOLERANCE, rate_agrees
 
 UNIFORM = stats.uniform()
@@ -72,13 +73,10 @@ def test_bias_and_its_error():
 
 @pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
 def test_every_trial_is_decided_as_by_ttest(monkeypatch, alternative):
-    draws = []
-    analyse = simulation._Study.analyse
-    monkeypatch.setattr(
-        simulation._Study, "analyse", lambda self, *a: draws.append(a) or analyse(self, *a)
-    )
+    calls, make = [], Study.draw
+    monkeypatch.setattr(Study, "draw", lambda *a: calls.append(a) or make(*a))
     table = run(n=20, effect=[-1, 0.7], trials=150, alternative=alternative, sd_ratio=2)
-    (draw,) = draws
+    (draw,) = [make(*arguments) for arguments in calls]
     for row in table.itertuples():
         rejected = covered = 0
         for p, group, noise in zip(*draw, strict=True):

@@ -5,6 +5,7 @@ or the trials of a simulation. A summary over people keeps their axis, with leng
 that it broadcasts; for a single sample it is a plain number. Nothing here checks its input.
 """
 
+from collections.abc import Callable
 from functools import cached_property, partial, reduce
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -22,21 +23,25 @@ SMALLEST_SPREAD = 1e-12
 #: Up to it, cancellation costs the robust degrees of freedom at most half their digits.
 LARGEST_LEVERAGE = 1 - 1e-4
 
-#: BLAS shares out a longer sum among the cores, and its last digit would depend on them.
+#: People summed at a time. BLAS would share out more among the cores, and the last digit
+#: of the sum would then depend on their number.
 RUN = 10_000
 _ONES = np.ones(RUN)
 
 
 def total(first: Floats, *others: Floats) -> Any:
     """Sum a product over people."""
-    n = first.shape[-1]
-    if n > RUN:
+    if (n := first.shape[-1]) > RUN:
         runs = (np.s_[..., start : start + RUN] for start in range(0, n, RUN))
         return sum(total(first[run], *[each[run] for each in others]) for run in runs)
     second = reduce(np.multiply, others) if others else _ONES[:n]
     if first.ndim == second.ndim == 1:
         return first.dot(second)
-    return np.vecdot(first, second)[..., np.newaxis]
+    # Unlike np.vecdot, np.einsum lets other threads work meanwhile.
+    sums = (
+        np.einsum("...i,...i", first, second) if others else np.einsum("...i->...", first)
+    )
+    return sums[..., np.newaxis]
 
 
 def extreme(pick: np.ufunc, values: Floats) -> Any:
@@ -63,8 +68,10 @@ class Design:
 
     def __init__(self, p: Floats, counts: Floats | None = None) -> None:
         self.p, self._counts = p, counts
-        self.total = total if counts is None else partial(total, counts)
-        self.n = p.shape[-1] if counts is None else total(counts)
+        self.total: Callable[..., Floats] = (
+            total if counts is None else partial(total, counts)
+        )
+        self.n: int | Floats = p.shape[-1] if counts is None else total(counts)
         self.mean: Floats = self.total(p) / self.n
         self.centred: Floats = p - self.mean
         self.spread = self.total(self.centred, self.centred)  # S = N V

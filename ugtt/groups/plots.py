@@ -40,11 +40,7 @@ def plot_result(result: TTestResult, axes: Axes | None, outcome: str) -> Figure:
     (points,) = result._scatters
     shown = np.linspace(0, result.n - 1, min(result.n, MOST_POINTS)).round().astype(int)
     p = points.mean_p + points.centred[shown]
-    x = (
-        result.means.group2
-        + result.difference * p
-        + points.unit * points.residuals[shown]
-    )
+    x = result.means.group2 + result.difference * p + points.unit * points.residuals[shown]
     people = "people" if len(p) == result.n else f"{len(p):,} of {result.n:,} people"
     adjusted = ", adjusted" if result.covariates else ""
     with _canvas(axes) as ax:

@@ -31,6 +31,8 @@ class Population:
                     f"runs from {low} to {high}. Try stats.uniform() or stats.beta(a, b)."
                 )
             sd = probabilities.std()
+            family = type(getattr(probabilities, "dist", probabilities)).__name__
+            self._is_uniform = (family, low, high) == ("uniform_gen", 0, 1)
         elif hasattr(probabilities, "cdf") or not np.iterable(probabilities):
             raise ValueError(
                 "probabilities must be a frozen SciPy distribution, such as "
@@ -55,6 +57,8 @@ class Population:
         """Independent probabilities; a pilot's are drawn with replacement."""
         if self._pilot is not None:
             return rng.choice(self._pilot, shape)
+        if self._is_uniform:  # The very numbers that SciPy gives, in half the time.
+            return rng.random(shape)
         return np.asarray(self._distribution.rvs(size=shape, random_state=rng), dtype=float)
 
     def quadrature(self, most: int) -> tuple[Floats, Floats]:

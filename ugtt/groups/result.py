@@ -42,7 +42,9 @@ class Scatter(NamedTuple):
     mean_p: Floats
     centred: Floats
     plain_spread: Floats
-    residuals: Floats  # In multiples of `unit`, with a row per outcome if there are several.
+    residuals: (
+        Floats  # In multiples of `unit`, with a row per outcome if there are several.
+    )
     unit: Floats
     parameters: int
     survey: RandomizedResponse | None

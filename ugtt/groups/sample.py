@@ -39,7 +39,9 @@ def read(x: Any, p: Any, nan_policy: NanPolicy) -> tuple[Floats, Floats, bool]:
         )
     checks.same_index(x=x, p=p)
     complete = _is_complete("x", outcomes, nan_policy)
-    if not 0 <= probabilities.min(initial=1) <= probabilities.max(initial=0) <= 1:  # Or NaN.
+    if (
+        not 0 <= probabilities.min(initial=1) <= probabilities.max(initial=0) <= 1
+    ):  # Or NaN.
         complete &= _is_complete("p", probabilities, nan_policy)
         checks.probabilities("p", probabilities)
     return outcomes.T, probabilities, complete

@@ -1,24 +1,25 @@
 """Monte Carlo study of the uncertain-group t-test and its rivals."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ugtt import checks, montecarlo, student
+from ugtt import checks, student
 from ugtt.checks import Floats
-from ugtt.groups.design import METHODS, Design, Fit, Method, total
+from ugtt.groups.design import METHODS
 from ugtt.groups.probabilities import Population, is_distribution
 from ugtt.groups.sample import FEWEST_PEOPLE
+from ugtt.groups.trials import RIVALS, Study
 
-ALL_METHODS = (*METHODS, "known", "threshold")
+ALL_METHODS = (*METHODS, *RIVALS)
 MOST_PEOPLE = 10**6
 MOST_TRIALS = 10**10
 MOST_EFFECTS = 1000
@@ -120,7 +121,7 @@ def simulate(
         workers = min(os.cpu_count() or 1, 4)
     workers = checks.count("workers", workers, 1, 256)
     checks.choice("alternative", alternative, student.ALTERNATIVES)
-    study = _Study(
+    study = Study(
         population=Population(probabilities),
         effects=_effects(effect),
         methods=_methods(methods),
@@ -129,8 +130,8 @@ def simulate(
         sd_ratio=checks.positive("sd_ratio", sd_ratio),
         distortion=_distortion(distortion),
         noise=_noise(errors),
+        seed=np.random.default_rng(rng).integers(2**63, size=2).tolist(),
     )
-    seed = np.random.default_rng(rng).integers(2**63, size=2).tolist()
 
     # Once it has freed one large array, glibc keeps the blocks' memory for reuse. Otherwise
     # it hands back and fetches the same pages for every block, which doubles the time.
@@ -147,137 +148,24 @@ def simulate(
     )
     with bar, ThreadPoolExecutor(workers) as pool:
         for size in sizes:
-            step = max(BLOCK // max(size, len(study.effects)), 1)
-            starts = range(0, trials, step)
-            run = partial(study.run_block, seed, size, starts)
+            tasks = _tasks(trials, size, len(study.effects))
             sums = np.zeros((6, len(study.effects), len(study.methods)))
-            # A queue of all blocks at once would grow with the number of trials.
-            for first in range(0, len(starts), 64):
-                batch = starts[first : first + 64]
-                for start, block in zip(batch, pool.map(run, batch), strict=True):
-                    sums += block
-                    bar.update(size * min(step, trials - start))
+            # A queue of all tasks at once would grow with the number of trials.
+            while queue := list(islice(tasks, 256)):
+                results = pool.map(partial(study.run, size), queue)
+                for blocks, result in zip(queue, results, strict=True):
+                    sums += result
+                    bar.update(size * sum(map(len, blocks)))
             tables.append(study.summarise(size, trials, sums))
     return pd.concat(tables, ignore_index=True)
 
 
-@dataclass(frozen=True)
-class _Study:
-    """How people are generated and analysed."""
-
-    population: Population
-    effects: Floats
-    methods: list[str]
-    alternative: student.Alternative
-    alpha: float
-    sd_ratio: float
-    distortion: Callable[[Floats], Floats]
-    noise: Callable[[np.random.Generator, tuple[int, int]], Floats]
-
-    def run_block(self, seed: list[int], n: int, starts: range, start: int) -> Floats:
-        """The sums of `_tally` for one block of trials, by effect and method."""
-        rng = np.random.Generator(np.random.SFC64([*seed, n, start]))
-        shape = (min(starts.step, starts.stop - start), n)
-        p = self.population.draw(shape, rng)
-        group = (rng.random(shape) < p).astype(float)
-        noise = self.noise(rng, shape)
-        if self.sd_ratio != 1:
-            noise *= 1 + (self.sd_ratio - 1) * group
-        return np.stack(self.analyse(self.distortion(p), group, noise), axis=-1)
-
-    @np.errstate(divide="ignore", invalid="ignore", over="ignore")
-    def analyse(self, p: Floats, group: Floats, noise: Floats) -> list[Floats]:
-        tallies = {}
-        if chosen := [method for method in self.methods if method in METHODS]:
-            design = Design(p)
-            fits = design.fit(noise), design.fit(group)
-            for method in chosen:
-                tallies[method] = self._tally(
-                    design, cast(Method, method), *fits, refused=design.rests_on_one
-                )
-        if chosen := [method for method in self.methods if method not in METHODS]:
-            counts, cell_noise = _cells(group, (p > 0.5).astype(float), noise)
-            for method in chosen:
-                design = Design(_IN_GROUP if method == "known" else _IS_HIGH, counts)
-                fits = design.fit(cell_noise), design.fit(_IN_GROUP)
-                tallies[method] = self._tally(design, "pooled", *fits)
-        return [tallies[method] for method in self.methods]
-
-    def _tally(
-        self, design: Design, method: Method, noise: Fit, group: Fit, refused: Any = False
-    ) -> Floats:
-        """Count rejections, covers, defined tests and estimates; sum errors and squares."""
-        # Effects are rows and trials are columns. Since x = noise + effect × group, d is
-        # linear in the effect and its variance is quadratic.
-        effect, estimated = self.effects[:, np.newaxis], ~design.is_constant.T
-        d = noise.slope.T + effect * group.slope.T
-        variance = design.variance(method, noise, noise).T + effect * (
-            2 * design.variance(method, noise, group).T
-            + effect * design.variance(method, group, group).T
-        )
-        defined = (variance > 0) & (estimated & np.logical_not(refused).T)
-        # Only the robust df differ between trials; the others need one critical value.
-        df = (
-            np.transpose(design.df(method))
-            if method == "robust"
-            else np.max(design.df(method))
-        )
-        critical = student.critical_value(self.alpha, df, self.alternative)
-        margin = np.where(defined, critical * np.sqrt(variance), np.nan)
-        error = np.where(estimated, d - effect, 0)
-        return np.array(
-            [
-                (student.evidence(d, self.alternative) > margin).sum(axis=1),
-                (student.evidence(error, self.alternative) <= margin).sum(axis=1),
-                defined.sum(axis=1),
-                np.full(len(effect), estimated.sum()),
-                error.sum(axis=1),
-                (error**2).sum(axis=1),
-            ]
-        )
-
-    @np.errstate(divide="ignore", invalid="ignore")
-    def summarise(self, n: int, trials: int, sums: Floats) -> pd.DataFrame:
-        rejected, covered, defined, estimated, error, squares = sums.reshape(6, -1)
-        columns: dict[str, Any] = {
-            "n": n,
-            "effect": np.repeat(self.effects, len(self.methods)),
-            "method": self.methods * len(self.effects),
-            "trials": trials,
-        }
-        for name, events in [
-            ("rejection_rate", rejected),
-            ("undefined_rate", trials - defined),
-            ("coverage", covered),
-        ]:
-            rate = columns[name] = events / trials
-            columns[f"{name.removesuffix('_rate')}_mcse"] = montecarlo.mcse(rate, trials)
-        bias = columns["bias"] = error / estimated
-        columns["bias_mcse"] = np.sqrt((squares / estimated - bias**2) / (estimated - 1))
-        return pd.DataFrame(columns)
-
-
-_IN_GROUP, _IS_HIGH = np.tile([1.0, 1, 0, 0], 2), np.tile([1.0, 0, 1, 0], 2)
-
-
-def _cells(group: Floats, high: Floats, noise: Floats) -> tuple[Floats, Floats]:
-    """Shrink each trial to eight weighted rows that give the same Student's tests.
-
-    Those need only the size and mean of each cell of true group by pile, and the sum of
-    squares within the cells. Half of each cell is put above its mean and half below, to keep it.
-    """
-    both = group * high
-
-    def by_cell(*factors: Floats) -> Floats:
-        top, row, column = (total(part, *factors) for part in (both, group, high))
-        everyone = total(*factors) if factors else noise.shape[-1]
-        return np.hstack([top, row - top, column - top, everyone - row - column + top])
-
-    counts = by_cell()
-    means = by_cell(noise) / np.maximum(counts, 1)
-    within = total(noise, noise) - total(counts, means, means)
-    offset = np.sqrt(within.clip(0) / noise.shape[-1])
-    return np.tile(counts / 2, 2), np.hstack([means + offset, means - offset])
+def _tasks(trials: int, n: int, effects: int) -> Iterator[list[range]]:
+    """Cut the trials into blocks, and bundle those that hold too few to tally on their own."""
+    step = max(BLOCK // max(n, effects), 1)
+    blocks = (range(trials)[start : start + step] for start in range(0, trials, step))
+    while task := list(islice(blocks, np.clip(n // max(effects, 50), 1, 8))):
+        yield task
 
 
 def _effects(effect: ArrayLike) -> Floats:
