@@ -1,10 +1,13 @@
 """Testing after each batch of data, and stopping at the first significant result."""
 
+from functools import cache
+
 import numpy as np
 import scipy
 from scipy import special
 
 from ugtt import checks
+from ugtt.checks import Floats
 
 MOST_LOOKS = 1000
 
@@ -59,19 +62,22 @@ def pocock_constant(looks: int, *, alpha: float = 0.05) -> float:
 
 def _crossing(looks: int, z: float) -> float:
     """P(|Sⱼ| > z √j for some j), where Sⱼ is a sum of j standard normal variables."""
-    # The nodes lie closer together than the SD of one step, even at the last look.
-    nodes, weights = special.roots_legendre(16 + int(2.5 * z * looks**0.5))
-    position, mass, crossed = (
-        np.zeros(1),
-        np.ones(1),
-        0.0,
-    )  # |S| of the studies still running.
+    rule = cache(special.roots_legendre)
+    position, mass = np.zeros(1), np.ones(1)  # |S| of the studies that are still running.
+    crossed = 0.0
     for look in range(1, looks + 1):
         bound = z * look**0.5
         crossed += mass @ (special.ndtr(position - bound) + special.ndtr(-position - bound))
-        after = bound * (nodes[:, np.newaxis] + 1) / 2
-        step = np.exp(-((after - position) ** 2) / 2) + np.exp(
-            -((after + position) ** 2) / 2
+        nodes, weights = rule(8 * (3 + int(bound / 3.2)))  # Closer than the SD of one step.
+        after = bound * (nodes + 1) / 2
+        step = _bell(after[:, np.newaxis] - position) + _bell(
+            after[:, np.newaxis] + position
         )
-        position, mass = after[:, 0], step @ mass * weights * bound / (8 * np.pi) ** 0.5
+        position, mass = after, step @ mass * weights * bound / (8 * np.pi) ** 0.5
     return min(float(crossed), 1.0)
+
+
+def _bell(z: Floats) -> Floats:
+    """exp(−z²/2), cut off before it underflows, which is slow."""
+    squares = z * z
+    return np.exp(-0.5 * squares, out=np.zeros(z.shape), where=squares < 1400)
