@@ -112,10 +112,7 @@ def _collect(header: _Header, wanted: list[str]) -> dict[str, Column]:
     places = [_place(name, header.names) for name in wanted]
     width = max(i for i, name in enumerate(header.names) if name) + 1
     is_text = header.grid.separator is not None
-    cells: list[list[Any]] = [[] for _ in places]
-    appenders = [
-        (column.append, place) for column, place in zip(cells, places, strict=True)
-    ]
+    cells: list[Any] = []  # Row after row.
     rows: list[int] = []
     last: Sequence[Any] = []
     for number, row in enumerate(header.grid.rows, header.row + 1):
@@ -125,13 +122,13 @@ def _collect(header: _Header, wanted: list[str]) -> dict[str, Column]:
             row = _fit(row, width, number, header)
         rows.append(number)
         last = row
-        for append, place in appenders:
-            append(row[place])
+        for place in places:
+            cells.append(row[place])
     if not rows:
         raise ValueError("The file has a header but no data. It needs a row per person.")
+    cells = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
     columns = {
-        name: Column(name, [c.strip() if isinstance(c, str) else c for c in column], rows)
-        for name, column in zip(wanted, cells, strict=True)
+        name: Column(name, cells[i :: len(wanted)], rows) for i, name in enumerate(wanted)
     }
     label = next(str(cell).strip() for cell in [*last, "?"] if str(cell).strip())
     if SUMMARY.fullmatch(label) and not any(
