@@ -93,6 +93,17 @@ def test_order_scale_and_redundant_covariates_do_not_matter(schools):
     assert_allclose(numbers(found), numbers(expected), rtol=1e-9)
 
 
+@pytest.mark.parametrize("degree", [2, 3, 4])
+def test_nearly_collinear_covariates_span_what_orthogonal_ones_do(degree):
+    rng = np.random.default_rng(1)
+    year, p = rng.integers(1950, 2020, 400).astype(float), rng.random(400)
+    smooth = np.polynomial.legendre.legvander((year - 1985) / 35, degree)[:, 1:]
+    x = rng.normal(size=400) + p + smooth.sum(axis=1)
+    powers = np.vander(year, degree + 1)  # With a constant, and a repeat below.
+    raw = ugtt.ttest(x, p, covariates=np.c_[powers, 3 * year]).to_frame()
+    assert_allclose(raw, ugtt.ttest(x, p, covariates=smooth).to_frame(), rtol=1e-7)
+
+
 def test_incomplete_rows_are_dropped_column_by_column(schools):
     t = schools.astype({"school": float, "age": "Int64"}).assign(y=schools.x**2)
     for row, name in enumerate(["x", "p", "school", "age", "site"]):

@@ -170,8 +170,14 @@ def _inverse_root(leverage: Floats) -> Floats:
 def _orthonormal(covariates: Floats) -> Floats:
     """Centred, orthonormal rows that span the covariates; redundant ones drop out."""
     rows = covariates - covariates[:, :1]
-    size = np.abs(rows).max(axis=1, keepdims=True)
-    rows /= np.where(size > 0, size, 1)
+    size = np.maximum(rows.max(axis=1), -rows.min(axis=1))
+    rows /= np.where(size > 0, size, 1)[:, np.newaxis]
     rows -= rows.mean(axis=1, keepdims=True)
-    vectors, values, _ = np.linalg.svd(rows.T, full_matrices=False)
-    return np.asarray(vectors.T[values > 1e-9 * values[0]])
+    # The rows' products are far quicker to decompose than the rows, but resolve only half
+    # the digits. So the first pass stretches faint directions a millionfold at most, and the
+    # second drops those that are still below a thousandth.
+    values, vectors = np.linalg.eigh(rows @ rows.T)
+    rows = (vectors / np.sqrt(values.clip(NEGLIGIBLE * values[-1] or 1))).T @ rows
+    values, vectors = np.linalg.eigh(rows @ rows.T)
+    kept = values > 1e-6
+    return np.asarray((vectors[:, kept] / np.sqrt(values[kept])).T @ rows)

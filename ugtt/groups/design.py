@@ -74,7 +74,7 @@ class Design:
         self.n: int | Floats = p.shape[-1] if counts is None else total(counts)
         self.mean: Floats = self.total(p) / self.n
         self.centred: Floats = p - self.mean
-        self.spread = self.total(self.centred, self.centred)  # S = N V
+        self.spread: Floats = self.total(self.centred, self.centred)  # S = N V
         self.plain_spread = self.spread  # Covariates reduce the one, but not the other.
 
     @property
