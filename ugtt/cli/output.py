@@ -1,0 +1,42 @@
+"""What a command prints and saves."""
+
+import json
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+import numpy as np
+
+from ugtt.groups import wording
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def report(title: str, rows: dict[str, str], given: dict[str, Any]) -> str:
+    heading = f"{title} ({given['alternative']}, alpha = {given['alpha']:g})"
+    return "\n".join([heading, *wording.rows(rows)])
+
+
+def attributes(source: Any, names: str) -> dict[str, Any]:
+    found = {name: getattr(source, name) for name in names.split()}
+    return {name: value() if callable(value) else value for name, value in found.items()}
+
+
+def _plain(value: Any) -> Any:
+    """Strict JSON has no infinity and no NaN; both become null."""
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
+    if isinstance(value, tuple | np.ndarray):
+        return [_plain(each) for each in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def finish(
+    text: str, record: dict[str, Any], draw: Callable[[], "Figure"], given: dict[str, Any]
+) -> None:
+    if given["plot"] is not None:
+        draw().savefig(given["plot"])
+    click.echo(json.dumps(_plain(record), indent=2) if given["as_json"] else text)
