@@ -1,15 +1,14 @@
 """Skip the one notebook whose data do not ship with the project, unless they are at hand."""
 
-import os
-from pathlib import Path
-
 import pytest
 
-MADISON = Path(__file__).parent / "book" / "trend" / "madison.ipynb"
+from book._tools import madison
+
+MADISON = madison.ROOT / "book" / "trend" / "madison.ipynb"
 
 
 def pytest_collection_modifyitems(items):
-    if not os.environ.get("UGTT_DATA"):
+    if not madison.folder():
         reason = (
             "Madison's data may not ship: set UGTT_DATA to the folder with WIMADISO.txt"
         )

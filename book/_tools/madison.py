@@ -22,13 +22,19 @@ URL = (
 ROOT = Path(__file__).parents[2]
 
 
-def locate() -> Path:
-    """The file in the folder named by UGTT_DATA, or else a cached download of it.
+def folder() -> Path | None:
+    """The folder named by UGTT_DATA, if any.
 
-    A relative folder is taken from the project's root, since notebooks run in their own.
+    A relative one is taken from the project's root, since notebooks run in their own.
     """
-    if folder := os.environ.get("UGTT_DATA"):
-        path = ROOT / Path(folder).expanduser() / NAME
+    name = os.environ.get("UGTT_DATA")
+    return ROOT / Path(name).expanduser() if name else None
+
+
+def locate() -> Path:
+    """The file in that folder, or else a cached download of it."""
+    if data := folder():
+        path = data / NAME
         if not path.is_file():
             raise FileNotFoundError(
                 f"UGTT_DATA is set, but there is no {path}. Put the file there, or unset "

@@ -1,13 +1,14 @@
 """Rerun notebooks and store their text outputs: ``python -m book._tools.refresh [FILE...]``."""
 
 import base64
-import os
 import sys
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
+
+from book._tools import madison
 
 BOOK = Path(__file__).parents[1]
 
@@ -28,8 +29,7 @@ def read(path: Path) -> Any:
 
 def runnable() -> list[Path]:
     """The notebooks whose data are at hand."""
-    has_data = bool(os.environ.get("UGTT_DATA"))
-    return [path for path in notebooks() if has_data or not is_frozen(read(path))]
+    return [path for path in notebooks() if madison.folder() or not is_frozen(read(path))]
 
 
 def refresh(path: Path) -> None:

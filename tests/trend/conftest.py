@@ -1,10 +1,8 @@
-import os
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
 import ugtt
+from book._tools import madison
 from ugtt.trend.simulation import simulate_series
 
 
@@ -26,11 +24,11 @@ def clemson(root):
 
 @pytest.fixture
 def city():
-    if not os.environ.get("UGTT_DATA"):
+    if not madison.folder():
         pytest.skip("The Dayton files may not ship: set UGTT_DATA to their folder")
 
     def read(name):
-        path = Path(__file__).parents[2] / Path(os.environ["UGTT_DATA"]).expanduser() / name
+        path = madison.folder() / name
         if not path.exists():
             pytest.skip(f"UGTT_DATA has no {name}")
         return ugtt.read_dayton(path)

@@ -9,6 +9,7 @@ from scipy import special
 
 from ugtt import checks
 from ugtt.checks import Floats
+from ugtt.groups import wording
 
 
 def shift_base_rate(p: ArrayLike, *, trained: float, target: float) -> Floats:
@@ -191,12 +192,13 @@ class RandomizedResponse:
 
     def __repr__(self) -> str:
         after_yes, after_no = self._posteriors(self._yes)
-        return (
-            f"Randomized response of {self._n:,} people\n"
-            f"  prevalence      {self.prevalence:.3f} "
-            f"(standard error {self.prevalence_stderr:.3f})\n"
-            f"  p after yes     {after_yes:.3f}\n"
-            f"  p after no      {after_no:.3f}"
+        report = {
+            "prevalence": f"{self.prevalence:.3f} (standard error {self.prevalence_stderr:.3f})",
+            "p after yes": f"{after_yes:.3f}",
+            "p after no": f"{after_no:.3f}",
+        }
+        return "\n".join(
+            [f"Randomized response of {self._n:,} people", *wording.rows(report)]
         )
 
 
@@ -204,6 +206,5 @@ def wilson(share: Any, n: Any, critical: Any) -> tuple[Any, Any]:
     """Wilson's interval for a proportion."""
     extra = critical**2 / n
     margin = np.sqrt(extra * (share * (1 - share) + extra / 4))
-    return (share + extra / 2 - margin) / (1 + extra), (share + extra / 2 + margin) / (
-        1 + extra
-    )
+    middle = share + extra / 2
+    return (middle - margin) / (1 + extra), (middle + margin) / (1 + extra)
