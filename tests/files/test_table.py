@@ -1,5 +1,6 @@
 import io
 import sys
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -43,6 +44,26 @@ def workbook(merged=None, **sheets):
     return saved.getvalue()
 
 
+def ods(span):
+    def cell(value):
+        kind = "string" if isinstance(value, str) else "float"
+        typed = f'office:value-type="{kind}" office:{"string-" * (kind == "string")}value="{value}"'
+        spanned = f'table:number-rows-spanned="{span}"' * (value == "Genève")
+        return (
+            f"<table:table-cell {typed * (value is not None)} {spanned}></table:table-cell>"
+        )
+
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in ROWS
+    )
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    return saved.getvalue()
+
+
 SAVED = {
     "clean": CLEAN,
     "semicolons": GERMAN,
@@ -58,6 +79,7 @@ SAVED = {
     "minus and NA": CLEAN.replace("-2,", "−2,NA"),
     "row names": pd.read_csv(io.StringIO(CLEAN)).to_csv(),
     "workbook": workbook(notes=[["p"]], data=[["Title"], [], *ROWS]),
+    "OpenDocument": ods(span=1),
     "merged cells": workbook(data=ROWS, merged="C3:C4"),
     "workbook of text": workbook(data=[line.split(";") for line in GERMAN.splitlines()]),
 }
@@ -102,6 +124,15 @@ def test_spss_with_a_code_for_missing(tmp_path, monkeypatch):
         (CLEAN.replace("-2", "2%"), "other rows have a % sign"),
         (CLEAN.replace("town", "town,p"), "both called 'p'"),
         ("home town,p,Größe\na,0,1\nb,1,3\nMean,0.5,2", "Row 4 .* seems to be a summary"),
+        ("id,home town,p,Größe\n1,a,0,1\nTotal (n=1),,0,1\nSource: us", "Row 3 .* summary"),
+        ("id,home town,p,Größe\n,Mean age,0,1\n1,a,0,1\n2,a,0,1", "Row 2 .* summary"),
+        ("id,home town,p,Größe" + "\n1,a,0,1\nSubtotal,a,0,1" * 2, "Row 3 .* summary"),
+        ("Größe,p,home town\n1,0,$5\n2,1,$5", "Row 2 .* not a number.* --categorical"),
+        (
+            "Größe,p,home town" + "".join(f"\n1,0,{km} km" for km in range(11)),
+            "11 different texts, such as '0 km'",
+        ),
+        (ods(span=2), "merged down several rows"),
         ("Größe,p,home town\n1,,a", "Column 'p' has no values"),
         (GERMAN.replace("-2", "2.5"), "Row 3 .* decimal mark is ','"),
         (b"\x89PNG\r\n\x1a\n\0\0", "Save it as CSV"),
@@ -113,6 +144,18 @@ def test_spss_with_a_code_for_missing(tmp_path, monkeypatch):
 def test_the_cause_is_named(data, message):
     with pytest.raises(ValueError, match=message):
         read(data)
+
+
+@pytest.mark.parametrize("label", ["average", "Total knee replacement", "SD", "Summer"])
+def test_a_category_is_no_summary(label):
+    text = f"kind,x\n{label},1\nother,2\n{label},3\nTotal of 3 people,"
+    assert read(text, {"x": "number"}).x.dropna().tolist() == [1, 2, 3]
+
+
+def test_answers():
+    assert read("a\nYes\nno\nTRUE\n0", {"a": "binary"}).a.tolist() == [1, 0, 1, 0]
+    with pytest.raises(ValueError, match=r"Row 3 .* neither 1 nor 0"):
+        read("a\n1\n2", {"a": "binary"})
 
 
 def test_a_sheet_can_be_picked():

@@ -11,6 +11,7 @@ import pandas as pd
 from ugtt.checks import Floats
 
 MISSING = frozenset(["", ".", "na", "n/a", "#n/a", "nan", "null", "#null!", "<na>"])
+ANSWERS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -49,9 +50,9 @@ class Column(NamedTuple):
         return None
 
     def has_numbers(self) -> bool:
-        """Whether any cell is a number."""
+        """Whether any cell is a number, or an amount of money."""
         return any(
-            any(form.fullmatch(cell) for form in GRAMMAR.values())
+            any(form.fullmatch(cell.strip("$€£¥ \xa0")) for form in GRAMMAR.values())
             if isinstance(cell, str)
             else isinstance(cell, int | float)
             for cell in set(self.cells)
@@ -73,8 +74,8 @@ class Column(NamedTuple):
         text = str(cell)
         if text.casefold() in MISSING:
             return math.nan
-        if text.casefold() in ("true", "false"):
-            return float(text.casefold() == "true")
+        if text.casefold() in ANSWERS:
+            return ANSWERS[text.casefold()]
         if not GRAMMAR[mark or "."].fullmatch(text):
             if any(form.fullmatch(text) for form in GRAMMAR.values()):
                 raise self.error(place, f"but the decimal mark is {mark!r}. Use one mark.")

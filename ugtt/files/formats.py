@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO, NamedTuple
@@ -74,10 +75,19 @@ def _workbook(data: bytes, wanted: str | None) -> Iterator[Grid]:
     has_merges = True
     try:
         if data.startswith(b"PK"):
-            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            has_merges = all(part.filename != "content.xml" for part in parts)  # Not ODS.
-            if sum(part.file_size for part in parts) > MOST_UNPACKED:
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED:
                 raise _too_large(f"{MOST_UNPACKED // 10**6:,} MB when unpacked")
+            has_merges = (
+                "content.xml" not in archive.namelist()
+            )  # Calamine sees none in ODS.
+            if not has_merges and re.search(
+                rb'number-rows-spanned="(?!1")', archive.read("content.xml")
+            ):
+                raise ValueError(
+                    "This ODS file has cells that are merged down several rows. Save it as "
+                    "xlsx, in which they can be read."
+                )
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [
             name

@@ -13,11 +13,16 @@ from ugtt.files import formats
 from ugtt.files.cells import Column
 
 #: A covariate is numbers if any cell is a number, and labels otherwise.
-Kind = Literal["number", "probability", "label", "covariate"]
+Kind = Literal["number", "probability", "binary", "label", "covariate"]
 
 #: The header must be among this many first rows.
 HEADER_ROWS = 100
-SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|gesamt|summe):?", re.I)
+
+#: The start of a label that may mark a row of totals or means, and a label that surely does.
+SUMMARY = re.compile(
+    r"\s*((grand |sub-?)?totals?\b|sum\W*$|(summe|gesamt|mean|average|median)\b)", re.I
+)
+TOTAL = re.compile(r"((sub-?)?totals?|sum|summe|gesamt):?", re.I)
 
 
 class _Header(NamedTuple):
@@ -55,7 +60,17 @@ def read_columns(
     }
     for name, values in table.items():
         if pd.isna(values).all():
-            raise ValueError(f"Column {name!r} has no values. Fill it in, or name another.")
+            raise ValueError(
+                f"Column {name!r} has no values. Fill it in, or name another. If it holds "
+                "formulas, open the workbook and save it again."
+            )
+        levels = len(getattr(values, "categories", []))
+        if kinds[name] == "covariate" and levels > max(10, len(values) / 2):
+            raise ValueError(
+                f"Column {name!r} holds {levels:,} different texts, such as "
+                f"{values.categories[0][:40]!r}. If they are measurements, write them as "
+                "plain numbers; if they are categories, use --categorical."
+            )
     return pd.DataFrame(table, index=np.array(next(iter(columns.values())).rows))
 
 
@@ -114,14 +129,16 @@ def _collect(header: _Header, wanted: list[str]) -> dict[str, Column]:
     is_text = header.grid.separator is not None
     cells: list[Any] = []  # Row after row.
     rows: list[int] = []
-    last: Sequence[Any] = []
+    suspects: dict[str, list[int]] = {}
     for number, row in enumerate(header.grid.rows, header.row + 1):
         if not (filled := "".join(row).strip() if is_text else any(c != "" for c in row)):
             continue
         if is_text and (len(row) != width or "\n" in str(filled)):
             row = _fit(row, width, number, header)
         rows.append(number)
-        last = row
+        label = row[0] or next(filter(None, row), "")
+        if isinstance(label, str) and SUMMARY.match(label):
+            suspects.setdefault(label.strip(), []).append(len(rows) - 1)
         for place in places:
             cells.append(row[place])
     if not rows:
@@ -130,14 +147,15 @@ def _collect(header: _Header, wanted: list[str]) -> dict[str, Column]:
     columns = {
         name: Column(name, cells[i :: len(wanted)], rows) for i, name in enumerate(wanted)
     }
-    label = next(str(cell).strip() for cell in [*last, "?"] if str(cell).strip())
-    if SUMMARY.fullmatch(label) and not any(
-        label in c.cells[:-1] for c in columns.values()
-    ):
-        raise ValueError(
-            f"Row {rows[-1]:,} is labelled {label!r}, so it seems to be a summary and not a "
-            "person. Delete it, or change its label."
-        )
+    for label, found in suspects.items():
+        # A label that recurs, such as "average" for an ability, is a category.
+        if (len(found) == 1 or TOTAL.fullmatch(label)) and any(
+            column.cells[found[0]] != "" for column in columns.values()
+        ):
+            raise ValueError(
+                f"Row {rows[found[0]]:,} is labelled {label[:40]!r}, so it seems to be a "
+                "summary and not a person. Delete it, or change its label."
+            )
     return columns
 
 
@@ -165,6 +183,8 @@ def _numbers(column: Column, kind: Kind, mark: str | None) -> Any:
         raise column.error(
             int(np.isinf(values).argmax()), "which is too large. Correct it."
         )
+    if kind == "binary" and (other := ~np.isin(values, [0, 1]) & ~np.isnan(values)).any():
+        raise column.error(int(other.argmax()), "which is neither 1 nor 0. Recode it.")
     if kind == "probability":
         if (outside := (values < 0) | (values > 1)).any():
             raise column.error(
