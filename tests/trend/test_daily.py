@@ -42,6 +42,7 @@ BAD = {
     "the text 'M'": with_values("M"),
     "value -99 on 1 of": with_values(-99),
     r"value 9999.9 on 1 of.*series.max\(\)": with_values(9999.9),
+    "value -999.9 on 1 of": with_values(-999, -999.9),
     "value -72.8 on 3 of": with_values(-72.8, -72.8, -72.8),
     "value -99 on 1,000 of": with_values(*[-99] * 1000),
     "flat: 1,461 of": lambda s: s * 0 + 7,

@@ -70,20 +70,21 @@ def _dates(index: "pd.Index[Any]") -> pd.DatetimeIndex:
 def _refuse_codes(values: Floats) -> None:
     """Refuse a value that stands apart from the rest, and is a usual code or recurs."""
     distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) > 1:
-        for end in (0, -1):
-            value, others = distinct[end], values[values != distinct[end]]
-            known = np.isclose(value, CODES, rtol=1e-7).any()
-            spread = np.ptp(np.quantile(others, [0.25, 0.75]))
-            # A reading can recur at the end of a coarse scale, but not several steps beyond.
-            step = np.median(np.diff(np.unique(others))) if len(distinct) > 2 else np.inf
-            apart = abs(others - value).min() > max(spread / 4, 3 * step)
-            if apart and (known or counts[end] >= 3):
-                raise ValueError(
-                    f"series has the value {value:g} on {counts[end]:,} of its days, far "
-                    "from all others, which looks like a code for missing. Recode it with "
-                    f"series.mask(series == series.{'max' if end else 'min'}())."
-                )
+    known: Any = np.isclose(distinct[:, np.newaxis], CODES, rtol=1e-7).any(axis=1)
+    for end in (0, -1):
+        value = distinct[end]
+        rest = ~known & (distinct != value)  # Or −99 and −99.9 would hide each other.
+        if rest.sum() < 2 or not (known[end] or counts[end] >= 3):
+            continue
+        others = distinct[rest]
+        spread = np.ptp(np.quantile(others.repeat(counts[rest]), [0.25, 0.75]))
+        # A reading can recur at the end of a coarse scale, but not several steps beyond.
+        if abs(others - value).min() > max(spread / 4, 3 * np.median(np.diff(others))):
+            raise ValueError(
+                f"series has the value {value:g} on {counts[end]:,} of its days, far from "
+                "all others, which looks like a code for missing. Recode it with "
+                f"series.mask(series == series.{'max' if end else 'min'}())."
+            )
     if 2 * counts.max() >= len(values):
         raise ValueError(
             f"series is flat: {counts.max():,} of its {len(values):,} values are "
