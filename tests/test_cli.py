@@ -60,10 +60,13 @@ def test_options_reach_the_package(run, children):
     assert_allclose(
         found["confidence_interval"], ugtt.ttest(x, survey).confidence_interval()
     )
+    assert_allclose(found["prevalence"], (son.mean() - 0.3) / 0.6)
 
 
 def test_incomplete_rows_are_counted(run):
     assert "932 (2 incomplete left out)" in run("test gaps.csv -x height -p p")
+    assert "missing         2 in p\n" in run("test gaps.csv -x height -p p")
+    assert run("test gaps.csv -x height -p p --json")["missing"] == {"height": 0, "p": 2}
     assert "932 (2 missing left out)" in run("power --effect 1 --pilot gaps.csv -p p")
 
 
@@ -102,6 +105,14 @@ def test_plots(run, command, tmp_path):
         ("test galton.csv -x weight -p p", "The columns are 'family', "),
         ("test galton.csv -x sex -p p", "Row 2 of column 'sex'"),
         ("test galton.csv -x p -p p", "its own column"),
+        ("test galton.csv -x effect=0 -p p", "no column 'effect=0'"),
+        ("power --effect 0 --beta 1 1", "With --effect 0,"),
+        (f"{TEST} --cluster height", "cannot be the cluster"),
+        (
+            f"{TEST} --known-group code",
+            "Row 4 of column 'code' holds '2', which is neither",
+        ),
+        (f"{TEST} --randomized-response 75 25", "'--randomized-response': 75.0 is not in"),
         (f"{TEST} --cluster code", "Too few clusters"),
         (f"{TEST} --covariate family", "use --categorical"),
         (f"{TEST} --categorical family", "determined by the covariates"),

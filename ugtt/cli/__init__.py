@@ -10,6 +10,11 @@ import click
 
 from ugtt.cli import compare, power, stopping
 
+#: How the package's messages spell an option, as in method='robust'.
+KEYWORD = re.compile(
+    r"(?<!['\"\w])(method|alternative|effect)='?(robust|pooled|original|greater|less|0)\b'?"
+)
+
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Whatever the user can put right is one line on standard error."""
@@ -27,9 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         _fail("Out of memory. Use fewer rows, columns or levels.", 1)
     except (ValueError, OSError) as error:
-        _fail(
-            re.sub(r"(method|alternative|effect)='?([\w-]+)'?", r"--\1 \2", str(error)), 1
-        )
+        _fail(KEYWORD.sub(r"--\1 \2", str(error)), 1)
 
 
 def _fail(message: str, code: int) -> NoReturn:

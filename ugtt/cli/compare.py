@@ -34,7 +34,7 @@ SENSITIVITY = "holds threshold direct_effect calibration_slope"
 @click.option(
     "--sensitivity",
     "relevant",
-    type=float,
+    type=click.FloatRange(min=0),
     metavar="SIZE",
     help="Find what would change the conclusion that the difference exceeds SIZE, such as 0.",
 )
@@ -47,7 +47,8 @@ SENSITIVITY = "holds threshold direct_effect calibration_slope"
 @click.option(
     "--randomized-response",
     "design",
-    type=(float, float),
+    type=click.FloatRange(0, 1),
+    nargs=2,
     metavar="MEMBER OTHER",
     help="The probability column holds answers (1 for yes, 0 for no), and these are the "
     "chances of a yes from a member of group 1 and from anyone else.",
@@ -78,11 +79,13 @@ def compare(file: BinaryIO, outcome: str, probability: str, **given: Any) -> Non
         )
     kinds = _kinds(
         (outcome, "number"),
-        (probability, "probability"),
-        (known, "number"),
+        (probability, "binary" if design else "probability"),
+        (known, "binary"),
         *((name, "covariate") for name in given["covariate"]),
         *((name, "label") for name in given["categorical"]),
     )
+    if cluster == outcome:
+        raise click.UsageError("The outcome cannot be the cluster as well.")
     if cluster is not None:
         kinds.setdefault(cluster, "label")
     table = read_columns(file, kinds, sheet=given["sheet"], decimal=given["decimal"])
@@ -96,11 +99,12 @@ def compare(file: BinaryIO, outcome: str, probability: str, **given: Any) -> Non
             name: table[name] for name in given["covariate"] + given["categorical"]
         },
     }
+    survey = None
+    if design:
+        survey = ugtt.randomized_response(p, yes_if_member=design[0], yes_if_not=design[1])
     result = ugtt.ttest(
         x,
-        ugtt.randomized_response(p, yes_if_member=design[0], yes_if_not=design[1])
-        if design
-        else p,
+        survey or p,
         method=given["method"],
         alternative=given["alternative"],
         nan_policy="omit",
@@ -112,9 +116,14 @@ def compare(file: BinaryIO, outcome: str, probability: str, **given: Any) -> Non
         if math.isnan(result.effect_size)
         else f"{result.effect_size:.2f}"
     )
-    sizes = {"effect size": size, "effective N": f"{result.effective_n:,.0f}"}
-    blocks = ["\n".join([str(result), *wording.rows(sizes)])]
-    record = {**output.attributes(result, RESULT), "sentence": sentence}
+    rows = {"effect size": size, "effective N": f"{result.effective_n:,.0f}"}
+    gaps = {name: int(table[name].isna().sum()) for name in kinds if name != known}
+    if result.n_dropped:
+        rows["missing"] = ", ".join(f"{n:,} in {name}" for name, n in gaps.items() if n)
+    blocks = ["\n".join([str(result), *wording.rows(rows)])]
+    record = {**output.attributes(result, RESULT), "missing": gaps, "sentence": sentence}
+    if tested := result._scatters[0].survey:
+        record |= output.attributes(tested, "prevalence prevalence_stderr")
 
     extras: list[tuple[str, Any, str]] = []
     if known is not None:

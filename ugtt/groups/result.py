@@ -176,7 +176,8 @@ class TTestResult:
         """Draw the people, the fitted line and both means, on `ax` or in a new figure.
 
         With covariates, both axes show what the covariates leave unexplained. Of more than
-        5,000 people an evenly spaced selection is drawn. Returns the figure.
+        5,000 people an evenly spaced selection is drawn. Returns the figure, which has
+        ``savefig``. For a window, pass ``plt.gca()`` and call ``plt.show()``.
         """
         from ugtt.groups import plots
 
@@ -207,6 +208,8 @@ class TTestResult:
 
     def __repr__(self) -> str:
         lines = [f"Uncertain-group t-test ({self.method}, {self.alternative})"]
+        if self.method == "original":
+            lines.append("  This method rejects too often. Prefer the robust one.")
         table = self.to_frame()
         reports = [_describe(row) for row in table.head(MOST_REPORTED).itertuples()]
         if self.columns is None:
@@ -219,8 +222,6 @@ class TTestResult:
         if len(table) > MOST_REPORTED:
             lines.append(f"... and {len(table) - MOST_REPORTED:,} more: see to_frame().")
         lines += wording.rows(self._adjustments())
-        if self.method == "original":
-            lines.append("  This method rejects too often. Prefer method='robust'.")
         return "\n".join(lines)
 
     def _adjustments(self) -> dict[str, str]:
