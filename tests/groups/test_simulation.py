@@ -71,11 +71,21 @@ def test_bias_and_its_error():
     )
 
 
+TIED = {
+    "n": 5,
+    "effect": [0, 2],
+    "probabilities": [0.2, 0.8],
+    "errors": stats.bernoulli(0.5),
+    "methods": ["robust", "pooled"],
+}
+
+
+@pytest.mark.parametrize("study", [{"n": 20, "effect": [-1, 0.7], "sd_ratio": 2}, TIED])
 @pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
-def test_every_trial_is_decided_as_by_ttest(monkeypatch, alternative):
+def test_every_trial_is_decided_as_by_ttest(monkeypatch, study, alternative):
     calls, make = [], Study.draw
     monkeypatch.setattr(Study, "draw", lambda *a: calls.append(a) or make(*a))
-    table = run(n=20, effect=[-1, 0.7], trials=150, alternative=alternative, sd_ratio=2)
+    table = run(**study, trials=150, alternative=alternative)
     (draw,) = [make(*arguments) for arguments in calls]
     for row in table.itertuples():
         rejected = covered = 0

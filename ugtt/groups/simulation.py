@@ -164,7 +164,10 @@ def _tasks(trials: int, n: int, effects: int) -> Iterator[list[range]]:
     """Cut the trials into blocks, and bundle those that hold too few to tally on their own."""
     step = max(BLOCK // max(n, effects), 1)
     blocks = (range(trials)[start : start + step] for start in range(0, trials, step))
-    while task := list(islice(blocks, np.clip(n // max(effects, 50), 1, 8))):
+    # A tally pays off from about 2,000 trials, but should be no larger than a block; and
+    # long tasks would leave threads idle.
+    bundle = min(2000 // step + 1, BLOCK // (step * effects), 8)
+    while task := list(islice(blocks, bundle)):
         yield task
 
 
@@ -200,8 +203,7 @@ def _distortion(function: Any) -> Callable[[Floats], Floats]:
             raise ValueError(
                 "distortion must return one probability for each that it gets."
             )
-        checks.probability_range("The result of distortion", seen.min(), seen.max())
-        return seen
+        return checks.probabilities("The result of distortion", seen)
 
     return checked
 

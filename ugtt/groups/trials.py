@@ -6,7 +6,7 @@ effect and its variance is quadratic, so a few coefficients stand for a whole tr
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,28 @@ from ugtt.checks import Floats
 from ugtt.groups.design import METHODS, Design, Fit, Method, total
 from ugtt.groups.probabilities import Population
 
-#: Student's test on the true groups and on p > ½: who is in group 1, among the rows of `_cells`.
-RIVALS = {"known": np.tile([1.0, 1, 0, 0], 2), "threshold": np.tile([1.0, 0, 1, 0], 2)}
+_IN_GROUP, _IS_HIGH = np.tile([1.0, 1, 0, 0], 2), np.tile([1.0, 0, 1, 0], 2)
+
+#: Student's test on the true groups and on p > ½: its group 1, among the rows of `_cells`.
+RIVALS = {"known": _IN_GROUP, "threshold": _IS_HIGH}
+
+#: Discrete noise can fit exactly. This share comes off each variance, so that rounding
+#: cannot make a zero positive.
+TIE = 1e-12
+
+
+class Tests(NamedTuple):
+    """A method's results, with an entry per trial and NaN for what does not exist.
+
+    At effect δ the estimate is d0 + d1 δ, and its estimated variance is v0 + v1 δ + v2 δ².
+    """
+
+    d0: Floats
+    d1: Floats
+    v0: Floats
+    v1: Floats
+    v2: Floats
+    df: Floats
 
 
 @dataclass(frozen=True)
@@ -46,42 +66,43 @@ class Study:
             noise *= 1 + (self.sd_ratio - 1) * group
         return self.distortion(p), group, noise
 
+    @np.errstate(divide="ignore", invalid="ignore", over="ignore")
     def run(self, n: int, blocks: list[range]) -> Floats:
         """The sums of `_tally` over some blocks of trials, by effect and method."""
-        parts = [self._condense(*self.draw(n, block)) for block in blocks]
-        found = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
-        for method in RIVALS.keys() & self.methods:
-            found[method] = _rival(RIVALS[method], *_cells(found["totals"], n))
-        return np.stack([self._tally(*found[method]) for method in self.methods], axis=-1)
+        tests, tables = zip(*(self._condense(n, block) for block in blocks), strict=True)
+        found = {m: Tests(*np.hstack([each[m] for each in tests])) for m in tests[0]}
+        for rival in RIVALS.keys() & self.methods:
+            counts, noise = _cells(np.concatenate(tables, axis=-1))
+            design = Design(RIVALS[rival], counts)
+            found[rival] = _tests(
+                design, "pooled", design.fit(noise), design.fit(_IN_GROUP)
+            )
+        return np.stack([self._tally(found[method]) for method in self.methods], axis=-1)
 
-    @np.errstate(divide="ignore", invalid="ignore", over="ignore")
-    def _condense(self, p: Floats, group: Floats, noise: Floats) -> dict[str, Floats]:
-        """All that the tally needs of a block, with a column per trial. Spoils the draws."""
-        found = {}
-        if RIVALS.keys() & self.methods:
-            found["totals"] = _totals(p, group, noise)
-        if chosen := [cast(Method, each) for each in self.methods if each in METHODS]:
-            design = Design(p)
-            fits = design.fit(noise, out=noise), design.fit(group, out=group)
-            refused = design.rests_on_one
-            found |= {each: _coefficients(design, each, *fits, refused) for each in chosen}
-        return found
+    def _condense(self, n: int, block: range) -> tuple[dict[str, Tests], Any]:
+        """Draw a block, and keep only the tests on p and the table that the rivals need."""
+        p, group, noise = self.draw(n, block)
+        table = _table(p, group, noise) if RIVALS.keys() & self.methods else None
+        if not (chosen := [cast(Method, each) for each in self.methods if each in METHODS]):
+            return {}, table
+        design = Design(p)
+        fits = design.fit(noise, out=noise), design.fit(group, out=group)
+        refused = design.rests_on_one
+        return {each: _tests(design, each, *fits, refused) for each in chosen}, table
 
-    @np.errstate(invalid="ignore", over="ignore")
-    def _tally(self, estimated: Floats, df: Floats, *coefficients: Floats) -> Floats:
+    def _tally(self, tests: Tests) -> Floats:
         """Count rejections, covers, defined tests and estimates; sum errors and squares."""
         effect = self.effects[:, np.newaxis]  # Effects are rows, and trials are columns.
-        d0, d1, v0, v1, v2 = coefficients
-        error = np.where(estimated, d0, 0) + effect * np.where(estimated, d1 - 1, 0)
-        variance = v0 + effect * (v1 + effect * v2)
+        estimated = ~np.isnan(tests.d0)
+        error = np.where(estimated, tests.d0, 0) + effect * np.where(
+            estimated, tests.d1 - 1, 0
+        )
+        variance = tests.v0 + effect * (tests.v1 + effect * tests.v2)
         defined = variance > 0
         variance[~defined] = np.nan
-        shared = (
-            df == df[0]
-        ).all()  # Critical values are slow, and only robust ones differ.
-        critical = student.critical_value(
-            self.alpha, df[0] if shared else df, self.alternative
-        )
+        # Critical values are slow, and only the robust ones differ between trials.
+        df = tests.df[0] if np.ptp(tests.df) == 0 else tests.df
+        critical = student.critical_value(self.alpha, df, self.alternative)
         margin = critical * np.sqrt(variance)
         events = [
             student.evidence(effect + error, self.alternative) > margin,
@@ -118,50 +139,45 @@ class Study:
         return pd.DataFrame(columns)
 
 
-def _coefficients(
+def _tests(
     design: Design, method: Method, noise: Fit, group: Fit, refused: Any = False
-) -> Floats:
-    """Whether d exists, the df, and the polynomials in the effect for d and its variance."""
+) -> Tests:
     constant = design.is_constant
-    columns = [
-        ~constant,
-        np.broadcast_to(design.df(method), constant.shape),
-        noise.slope,
-        group.slope,
-        np.where(constant | refused, np.nan, design.variance(method, noise, noise)),
-        2 * design.variance(method, noise, group),
-        design.variance(method, group, group),
-    ]
-    return np.array(columns)[..., 0]
+    v0, v2 = design.variance(method, noise, noise), design.variance(method, group, group)
+    tests = Tests(
+        d0=np.where(constant, np.nan, noise.slope),
+        d1=group.slope,
+        v0=np.where(constant | refused, np.nan, v0 - TIE * (abs(v0) + 1 / design.spread)),
+        v1=2 * design.variance(method, noise, group),
+        v2=v2 - TIE * abs(v2),
+        df=np.broadcast_to(design.df(method), constant.shape),
+    )
+    return Tests(*(column[:, 0] for column in tests))
 
 
-def _totals(p: Floats, group: Floats, noise: Floats) -> Floats:
-    """The numbers in group 1 with high p, in group 1 and with high p; their noise; all noise."""
+def _table(p: Floats, group: Floats, noise: Floats) -> Floats:
+    """Each trial's totals, in the order in which `_cells` names them."""
     high = np.greater(p, 0.5, out=np.empty(p.shape))
     parts = group * high, group, high
-    columns = [*map(total, parts), *(total(part, noise) for part in parts)]
-    return np.array([*columns, total(noise), total(noise, noise)])[..., 0]
+    people = [*map(total, parts), np.full((len(p), 1), p.shape[1])]
+    sums = [*(total(part, noise) for part in parts), total(noise)]
+    return np.array([*people, *sums, total(noise, noise)])[..., 0]
 
 
-def _cells(totals: Floats, n: int) -> tuple[Floats, Floats]:
+def _cells(table: Floats) -> tuple[Floats, Floats]:
     """Shrink each trial to eight weighted rows that give the same Student's tests.
 
     Those need only the size and mean of each cell of true group by pile, and the sum of
     squares within the cells. Half of each cell is put above its mean and half below, to keep it.
     """
 
-    def by_cell(*sums: Any) -> Floats:
-        both, row, column, everyone = sums
-        return np.array([both, row - both, column - both, everyone - row - column + both])
+    def by_cell(totals: Floats) -> Floats:
+        both, group, high, everyone = totals
+        return np.array([both, group - both, high - both, everyone - group - high + both])
 
-    counts = by_cell(*totals[:3], n)
-    means = by_cell(*totals[3:7]) / np.maximum(counts, 1)
-    within = totals[7] - (counts * means**2).sum(axis=0)
-    offset = np.sqrt(within.clip(0) / n)
+    people, sums, squares = table[:4], table[4:8], table[8]
+    counts = by_cell(people)
+    means = by_cell(sums) / np.maximum(counts, 1)
+    within = squares - (counts * means**2).sum(axis=0)
+    offset = np.sqrt(within.clip(0) / counts.sum(axis=0))
     return np.vstack([counts, counts]).T / 2, np.vstack([means + offset, means - offset]).T
-
-
-@np.errstate(divide="ignore", invalid="ignore")
-def _rival(members: Floats, counts: Floats, noise: Floats) -> Floats:
-    design = Design(members, counts)
-    return _coefficients(design, "pooled", design.fit(noise), design.fit(RIVALS["known"]))
