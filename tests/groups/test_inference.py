@@ -186,6 +186,17 @@ def test_x_computed_from_p(ten, method):
         ugtt.ttest(3 + 7 * ten[1], ten[1], method=method)
 
 
+@pytest.mark.parametrize("n", [2000, 7000, 10_000, 60_000])
+@pytest.mark.parametrize("clustered", [False, True])
+def test_the_group_itself_among_the_outcomes(n, clustered):
+    cluster = np.arange(n) % 40 if clustered else None
+    for members in (100, n // 3, n // 2):
+        p = 1.0 * (np.arange(n) < members)
+        for x in (p, p[:, None], np.c_[np.sin(np.arange(n)), 0.1 + 3 * p]):
+            with pytest.raises(ValueError, match="its standard error is zero"):
+                ugtt.ttest(x, p, cluster=cluster)
+
+
 def test_negative_variance_under_original(ten):
     x, p = ten
     with pytest.raises(ValueError, match=r"not positive under method='original'.*'robust'"):

@@ -11,7 +11,7 @@ from ugtt import checks, student
 from ugtt.checks import Floats
 from ugtt.groups import sample
 from ugtt.groups.adjusted import AdjustedDesign
-from ugtt.groups.design import METHODS, Design, Method, extreme
+from ugtt.groups.design import METHODS, Design, Fit, Method, extreme
 from ugtt.groups.result import GroupMeans, Scatter, TTestResult
 from ugtt.groups.sources import RandomizedResponse
 
@@ -121,6 +121,7 @@ def ttest(
         ]
     summaries, scatters = zip(*lines, strict=True)
     found = summaries[0] if columns is None else _side_by_side(summaries)
+    # One outcome gives Python's numbers, and a table gives arrays.
     real, whole = (float, int) if columns is None else (_read_only, _read_only)
     statistic = found.difference / found.stderr
     return TTestResult(
@@ -228,6 +229,11 @@ def _estimate(
     scaled -= origin
     fit = design.fit(scaled, out=scaled)
     variance = design.variance(method, fit, fit)
+    if _any(variance * design.spread < ROUNDING):
+        # Long sums of repeated values can leave a trace of an exact line. A refit removes it.
+        trace = design.fit(fit.residuals)
+        fit = Fit(fit.mean + trace.mean, fit.slope + trace.slope, trace.residuals)
+        variance = design.variance(method, fit, fit)
     _refuse_without_variance(variance, fit.slope, design, method, names)
 
     mean2 = origin + fit.mean - design.mean * fit.slope
@@ -276,5 +282,9 @@ def _refuse_without_variance(
 
 
 def _refuse(bad: Any, names: list[str], cause: str) -> None:
-    if bad.any() if bad.ndim else bad:
+    if _any(bad):
         raise ValueError(f"{names[bad.argmax()]} {cause}")
+
+
+def _any(flags: Any) -> Any:
+    return flags.any() if flags.ndim else flags  # On a single flag, `any` is slow.
