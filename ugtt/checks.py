@@ -138,6 +138,13 @@ def labels_of(values: Any) -> Any:
     return pd.DataFrame(index=values.index) if isinstance(values, pd.Series) else None
 
 
+def labelled_as(original: Any, values: Any) -> Any:
+    """The values, with the row labels of the original if that is a Series."""
+    if isinstance(original, pd.Series):
+        return pd.Series(values, original.index, name=original.name)
+    return np.asarray(values)
+
+
 def probabilities(name: str, values: Any) -> Floats:
     """Convert to floats from 0 to 1, with NaN for whatever is missing."""
     array = numbers(name, values)

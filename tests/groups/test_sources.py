@@ -31,6 +31,18 @@ def test_shifted_probabilities_are_bayes_rule():
         ugtt.shift_base_rate([0.5], trained=0.5, target=10)
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda p: ugtt.shift_base_rate(p, trained=0.5, target=0.2),
+        lambda p: ugtt.exaggerate(p, 2),
+    ],
+)
+def test_changed_probabilities_still_belong_to_their_rows(children, change):
+    with pytest.raises(ValueError, match="different indexes"):
+        ugtt.ttest(children.height.sort_values(), change(children.p))
+
+
 @pytest.mark.parametrize(("a", "b"), [(0.75, 0.25), (0.3, 0.7), (1, 0.5), (0.6, 0), (1, 0)])
 def test_posteriors_are_calibrated(a, b):
     group, found = survey(np.random.default_rng(0), 200_000, 0.2, a, b)

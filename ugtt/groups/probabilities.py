@@ -45,8 +45,7 @@ class Population:
                     f"probabilities must hold one value per person, but has shape "
                     f"{pilot.shape}. Pass the column of group 1."
                 )
-            checks.probability_range("probabilities", pilot.min(), pilot.max())
-            sd = pilot.std()
+            sd = checks.probabilities("probabilities", pilot).std()
         if not sd > SMALLEST_SPREAD:
             raise ValueError(
                 "probabilities is constant, so no number of people can tell the groups "
@@ -77,13 +76,13 @@ class Population:
         return values, np.diff(below, prepend=0, append=1).clip(0)
 
 
-def exaggerate(p: ArrayLike, factor: float) -> Floats:
+def exaggerate(p: ArrayLike, factor: float) -> Any:
     """Make probabilities too confident, or too timid, by scaling their log-odds.
 
     Parameters
     ----------
     p
-        Probabilities, from 0 to 1.
+        Probabilities, from 0 to 1. A Series keeps its index.
     factor
         Above 1 pushes them towards 0 and 1; between 0 and 1 pulls them towards ½.
 
@@ -93,8 +92,7 @@ def exaggerate(p: ArrayLike, factor: float) -> Floats:
     >>> ugtt.exaggerate([0.25, 0.5, 0.75, 1], 2).round(3).tolist()
     [0.1, 0.5, 0.9, 1.0]
     """
-    values = checks.finite("p", p)
-    checks.probability_range("p", values.min(), values.max())
-    return np.asarray(
-        special.expit(checks.positive("factor", factor) * special.logit(values))
+    log_odds = special.logit(checks.probabilities("p", checks.finite("p", p)))
+    return checks.labelled_as(
+        p, special.expit(checks.positive("factor", factor) * log_odds)
     )

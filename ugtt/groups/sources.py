@@ -12,13 +12,14 @@ from ugtt.checks import Floats
 from ugtt.groups import wording
 
 
-def shift_base_rate(p: ArrayLike, *, trained: float, target: float) -> Floats:
+def shift_base_rate(p: ArrayLike, *, trained: float, target: float) -> Any:
     """Move a classifier's probabilities from its training base rate to yours.
 
     Parameters
     ----------
     p
-        The classifier's probabilities of group 1. Missing values stay missing.
+        The classifier's probabilities of group 1. Missing values stay missing, and a Series
+        keeps its index.
     trained
         The share of group 1 in the data on which it was trained.
     target
@@ -42,7 +43,7 @@ def shift_base_rate(p: ArrayLike, *, trained: float, target: float) -> Floats:
     values = checks.probabilities("p", p)
     old, new = checks.level("trained", trained), checks.level("target", target)
     shift = special.logit(new) - special.logit(old)
-    return np.asarray(special.expit(special.logit(values) + shift))
+    return checks.labelled_as(p, special.expit(special.logit(values) + shift))
 
 
 def randomized_response(
