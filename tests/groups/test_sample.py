@@ -29,6 +29,7 @@ P = [0.1, 0.2, 0.4, 0.5, 0.8, 0.9]
         (X, pd.Series(P).astype(str), "p must hold numbers, but contains the text '0.1'"),
         (np.array(X) + 1j, P, "real numbers, not complex"),
         (pd.date_range("2020", periods=6), P, "real numbers, not datetime"),
+        ("mark", "p_job", "not the name of a column"),
         (set(X), P, "not a set"),
         ([[1, 2], [3]], P, "rows of different lengths"),
         ([*X[:5], np.inf], P, "x has an infinite value at position 5"),

@@ -33,10 +33,11 @@ def test_two_looks_by_direct_integration(alpha):
     )
 
 
-def test_many_looks_against_random_walks():
-    walks = np.random.default_rng(1).normal(size=(40_000, 200)).cumsum(axis=1)
-    crossed = (abs(walks) > 1.959964 * np.sqrt(np.arange(1, 201))).any(axis=1)
-    assert rate_agrees(crossed.mean(), ugtt.repeated_testing_rate(200), 40_000)
+@pytest.mark.parametrize(("looks", "trials"), [(200, 40_000), (1000, 10_000)])
+def test_many_looks_against_random_walks(looks, trials):
+    walks = np.random.default_rng(1).normal(size=(trials, looks)).cumsum(axis=1)
+    crossed = (abs(walks) > 1.959964 * np.sqrt(np.arange(1, looks + 1))).any(axis=1)
+    assert rate_agrees(crossed.mean(), ugtt.repeated_testing_rate(looks), trials)
 
 
 @pytest.mark.parametrize("function", [ugtt.repeated_testing_rate, ugtt.pocock_constant])

@@ -173,11 +173,12 @@ def _orthonormal(covariates: Floats) -> Floats:
     size = np.maximum(rows.max(axis=1), -rows.min(axis=1))
     rows /= np.where(size > 0, size, 1)[:, np.newaxis]
     rows -= rows.mean(axis=1, keepdims=True)
-    # The rows' products are far quicker to decompose than the rows, but resolve only half
-    # the digits. So the first pass stretches faint directions a millionfold at most, and the
-    # second drops those that are still below a thousandth.
+    # A direction with less than 10⁻⁹ of the longest one's length is redundant. The rows'
+    # products are quick to decompose, but hold squared lengths and so only half the digits.
+    # Hence two passes: the first stretches by 10⁶ at most, and the second cuts at 10⁻³.
     values, vectors = np.linalg.eigh(rows @ rows.T)
-    rows = (vectors / np.sqrt(values.clip(NEGLIGIBLE * values[-1] or 1))).T @ rows
+    longest = values[-1] or 1  # Zero if every covariate is constant.
+    rows = (vectors / np.sqrt(values.clip(1e-12 * longest))).T @ rows
     values, vectors = np.linalg.eigh(rows @ rows.T)
-    kept = values > 1e-6
+    kept = values > 1e-3**2
     return np.asarray((vectors[:, kept] / np.sqrt(values[kept])).T @ rows)

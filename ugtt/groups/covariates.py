@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,6 @@ from ugtt.groups.adjusted import Codes
 #: A categorical covariate takes one column for each level but the first.
 MOST_COLUMNS = 1000
 MOST_CELLS = 10**8
-
-
-class Covariates(NamedTuple):
-    """A row of `values` per column of the model, with NaN for what is missing."""
-
-    values: Floats
-    names: tuple[str, ...]
 
 
 def codes(name: str, labels: Any, n: int) -> Codes:
@@ -49,8 +42,11 @@ def columns(covariates: Any) -> dict[str, Any]:
     return {"covariate": covariates}
 
 
-def encode(named: Mapping[str, Any], n: int) -> Covariates:
-    """Numbers stay as they are; text and pandas categories become indicators."""
+def encode(named: Mapping[str, Any], n: int) -> tuple[Floats, tuple[str, ...]]:
+    """A row per column of the model, with NaN for what is missing; and the covariates' names.
+
+    Numbers stay as they are; text and pandas categories become indicators.
+    """
     read = {name: _read(name, values, n) for name, values in named.items()}
     widths = {name: max(levels - 1, 1) for name, (_, levels) in read.items()}
     width = sum(widths.values())
@@ -68,7 +64,7 @@ def encode(named: Mapping[str, Any], n: int) -> Covariates:
             values = np.where(values < 0, np.nan, indicators)
         rows.append(values)
         names.append(f"{name} ({levels} levels)" if levels else name)
-    return Covariates(np.vstack(rows), tuple(names))
+    return np.vstack(rows), tuple(names)
 
 
 def _read(name: str, values: Any, n: int) -> tuple[Any, int]:
@@ -99,6 +95,6 @@ def _column(name: str, values: Any, n: int) -> "pd.Series[Any]":
     if shape != (n,):
         raise ValueError(
             f"{name} must hold one value for each of the {n} people, but has shape {shape}. "
-            "Give one row per person."
+            "Give one row per person, and several covariates as a table or a dict."
         )
     return pd.Series(values, copy=False)

@@ -132,12 +132,12 @@ class Design:
             return self.n - float(self.parameters)
         # 1 / Σᵢⱼ aᵢ aⱼ (I − H)ᵢⱼ², multiplied out so that no N × N matrix is needed.
         a = self.robust_weights
-        shared = self.total(a, self.share)  # Σ a² (1 − h)
+        mixed = self.total(a, self.share)  # Also Σ a² (1 − h), since a (1 − h) = share.
         return 1 / (
-            (2 * shared - self.total(a, a))  # Σ a² (1 − 2h)
+            (2 * mixed - self.total(a, a))  # Σ a² (1 − 2h)
             + (self.total(a) / self.n) ** 2
             + 2 * self.total(a, self.centred) ** 2 / (self.n * self.spread)
-            + shared**2
+            + mixed**2
         )
 
     def exact_variance(self, difference: float, sd1: float = 1, sd2: float = 1) -> Floats:

@@ -42,9 +42,8 @@ class Scatter(NamedTuple):
     mean_p: Floats
     centred: Floats
     plain_spread: Floats
-    residuals: (
-        Floats  # In multiples of `unit`, with a row per outcome if there are several.
-    )
+    #: In multiples of `unit`, with a row per outcome if there are several.
+    residuals: Floats
     unit: Floats
     parameters: int
     survey: RandomizedResponse | None

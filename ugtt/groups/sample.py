@@ -21,6 +21,11 @@ FEWEST_PEOPLE = 4
 def read(x: Any, p: Any, nan_policy: NanPolicy) -> tuple[Floats, Floats, bool]:
     """Return x with people along its last axis, p, and whether nothing is missing."""
     checks.choice("nan_policy", nan_policy, NAN_POLICIES)
+    if isinstance(x, str) or isinstance(p, str):
+        raise ValueError(
+            "x and p must hold a value per person, not the name of a column. "
+            "Pass the columns themselves, as in table['score']."
+        )
     outcomes, probabilities = checks.numbers("x", x), checks.numbers("p", p)
     if probabilities.ndim != 1:
         raise ValueError(
@@ -39,9 +44,8 @@ def read(x: Any, p: Any, nan_policy: NanPolicy) -> tuple[Floats, Floats, bool]:
         )
     checks.same_index(x=x, p=p)
     complete = _is_complete("x", outcomes, nan_policy)
-    if (
-        not 0 <= probabilities.min(initial=1) <= probabilities.max(initial=0) <= 1
-    ):  # Or NaN.
+    # Anything that is missing, infinite or out of range fails this one comparison.
+    if not 0 <= probabilities.min(initial=1) <= probabilities.max(initial=0) <= 1:
         complete &= _is_complete("p", probabilities, nan_policy)
         checks.probabilities("p", probabilities)
     return outcomes.T, probabilities, complete
@@ -148,7 +152,7 @@ def _check_adjusted(design: Design, structure: Structure) -> None:
     if len(design.p) < design.parameters + 2:
         raise ValueError(
             f"Too few rows: with these covariates the test needs {design.parameters + 2}, "
-            f"but has {len(design.p)}. Use fewer covariates or levels."
+            f"but has {len(design.p)}. Add people, or use fewer covariates or levels."
         )
     if design.is_constant:
         raise ValueError(

@@ -11,7 +11,7 @@ from scipy import special
 
 from ugtt import checks, student
 from ugtt.groups import sample
-from ugtt.groups.design import Design
+from ugtt.groups.design import Design, Fit
 
 
 class ErrorRate(NamedTuple):
@@ -46,17 +46,13 @@ def variance_of_d(
 
 def original_variance(x: ArrayLike, p: ArrayLike) -> Any:
     """The talk's estimate of the within-group variance, even where it is negative."""
-    outcomes, probabilities, _ = sample.read(x, p, "raise")
-    design = sample.usable_design(probabilities)
-    fit = design.fit(outcomes)
+    design, fit = _fit(x, p)
     return _per_sample(design.spread * design.variance("original", fit, fit))
 
 
 def unbiased_variance(x: ArrayLike, p: ArrayLike) -> Any:
     """An exactly unbiased estimate of a common within-group variance. It can be negative."""
-    outcomes, probabilities, _ = sample.read(x, p, "raise")
-    design = sample.usable_design(probabilities)
-    fit = design.fit(outcomes)
+    design, fit = _fit(x, p)
     n, s = design.n, design.spread
     w = design.exact_variance(1, sd1=0, sd2=0)
     b = (s + design.doubt * (n - 1) / n) / (1 + w)
@@ -97,9 +93,14 @@ def original_error_rate(
     )
 
 
+def _fit(x: ArrayLike, p: ArrayLike) -> tuple[Design, Fit]:
+    outcomes, probabilities, _ = sample.read(x, p, "raise")
+    design = sample.usable_design(probabilities)
+    return design, design.fit(outcomes)
+
+
 def _design(p: ArrayLike) -> Design:
-    values = checks.finite("p", p)
-    checks.probability_range("p", values.min(), values.max())
+    values = checks.probabilities("p", checks.finite("p", p))
     if values.ndim not in (1, 2) or len(values) < 3:
         raise ValueError("p must have a row for each of at least 3 people.")
     design = Design(values.T)

@@ -68,7 +68,8 @@ def _crossing(looks: int, z: float) -> float:
     for look in range(1, looks + 1):
         bound = z * look**0.5
         crossed += mass @ (special.ndtr(position - bound) + special.ndtr(-position - bound))
-        nodes, weights = rule(8 * (3 + int(bound / 3.2)))  # Closer than the SD of one step.
+        # The nodes lie closer than the SD of one step. They come in eights, to reuse a rule.
+        nodes, weights = rule(24 + 8 * int(2.5 * bound / 8))
         after = bound * (nodes + 1) / 2
         step = _bell(after[:, np.newaxis] - position) + _bell(
             after[:, np.newaxis] + position
