@@ -6,9 +6,9 @@ from typing import Any, BinaryIO
 import click
 
 import ugtt
+from ugtt import wording
 from ugtt.cli import options, output
 from ugtt.files.table import Kind, key, read_columns
-from ugtt.groups import wording
 from ugtt.groups.design import METHODS
 
 RESULT = (

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import numpy as np
 
-from ugtt.groups import wording
+from ugtt import wording
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

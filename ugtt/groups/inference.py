@@ -48,10 +48,11 @@ def ttest(
         do no harm. The limits are 1,000 columns, counting levels, and 10⁸ cells.
     method
         ``"robust"`` uses the HC2 standard error with Bell-McCaffrey degrees of freedom, and
-        allows the groups' variances to differ. ``"pooled"`` is an exact test of no
-        difference for normal groups of equal variance, and is Student's test when every
-        p is 0 or 1. ``"original"`` follows the talk of von Oertzen and colleagues (2020);
-        it rejects too often, and is here for study.
+        allows the groups' variances to differ. For known groups it has Welch's t, with
+        degrees of freedom that depend on the groups' sizes alone. ``"pooled"`` is an exact
+        test of no difference for normal groups of equal variance, and is Student's test
+        when every p is 0 or 1. ``"original"`` follows the talk of von Oertzen and
+        colleagues (2020); it rejects too often, and is here for study.
     alternative
         ``"two-sided"``, ``"greater"`` (group 1 has the larger mean) or ``"less"``.
     nan_policy

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ugtt import checks, student
+from ugtt import checks, student, wording
 from ugtt.checks import Floats
-from ugtt.groups import wording
 from ugtt.groups.design import Method
+from ugtt.groups.sentence import sentence
 from ugtt.groups.sources import RandomizedResponse
 
 if TYPE_CHECKING:
@@ -169,7 +169,7 @@ class TTestResult:
         self._require_one("A sentence")
         if isinstance(groups, str) or len(groups) != 2:
             raise ValueError("groups must be two names, such as ('sons', 'daughters').")
-        return wording.sentence(self, outcome, groups)
+        return sentence(self, outcome, groups)
 
     def plot(self, ax: "Axes | None" = None, *, outcome: str = "outcome x") -> "Figure":
         """Draw the people, the fitted line and both means, on `ax` or in a new figure.

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ugtt import checks
-from ugtt.groups import wording
+from ugtt import checks, wording
 from ugtt.groups.result import Interval, TTestResult
 
 if TYPE_CHECKING:

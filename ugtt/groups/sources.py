@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ugtt import checks
+from ugtt import checks, wording
 from ugtt.checks import Floats
-from ugtt.groups import wording
 
 
 def shift_base_rate(p: ArrayLike, *, trained: float, target: float) -> Any:

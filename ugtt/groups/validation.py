@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ugtt import checks, student
+from ugtt import checks, student, wording
 from ugtt.checks import Floats
 from ugtt.groups import covariates as coding
-from ugtt.groups import sample, wording
+from ugtt.groups import sample
 from ugtt.groups.inference import ttest
 from ugtt.groups.result import Interval
 from ugtt.groups.sources import wilson
@@ -96,7 +96,7 @@ def check_calibration(
     Parameters
     ----------
     p, cluster, covariates
-        As for :func:`ttest`. Incomplete rows are left out and counted.
+        As for :func:`ttest`, with p as numbers. Incomplete rows are left out and counted.
     group
         1 for group 1, 0 for group 2, and NaN where it is not known. Who is known may depend
         on p, but not on the group or the outcome.
@@ -158,7 +158,8 @@ def check_direct_effect(
     Parameters
     ----------
     x, p, cluster, covariates
-        As for :func:`ttest`, with one outcome. Incomplete rows are left out and counted.
+        As for :func:`ttest`, with one outcome and p as numbers. Incomplete rows are left
+        out and counted.
     group
         As for :func:`check_calibration`.
 

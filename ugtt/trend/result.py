@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ugtt import checks
+from ugtt import checks, wording
 from ugtt.trend import curve, diagnostics
 
 if TYPE_CHECKING:
@@ -117,18 +117,14 @@ class SeasonalTrendFit:
 
     def __repr__(self) -> str:
         trend = self.summary().loc["trend"].to_dict()
-        decimals = max(1 - int(np.floor(np.log10(trend["sd"]))), 0)
-        mean, low, high = (
-            f"{trend[k]:.{decimals}f}" for k in ("mean", "hdi_low", "hdi_high")
-        )
+        show = wording.formatter(trend["sd"], digits=2)
         p = trend["p_positive"]
         chance = "above 0.99" if p > 0.99 else "below 0.01" if p < 0.01 else f"{p:.2f}"
         first, last = self.series.index[[0, -1]]
         report = {
-            "trend per year": mean,
-            "95% HDI": f"{low} to {high}",
+            "trend per year": show(trend["mean"]),
+            "95% HDI": f"{show(trend['hdi_low'])} to {show(trend['hdi_high'])}",
             "P(trend > 0)": chance,
             "days": f"{self.n:,}, from {first:%Y-%m-%d} to {last:%Y-%m-%d}",
         }
-        lines = [f"  {label:<16}{text}" for label, text in report.items()]
-        return "\n".join([f"Seasonal trend ({self.errors} errors)", *lines])
+        return "\n".join([f"Seasonal trend ({self.errors} errors)", *wording.rows(report)])

@@ -1,0 +1,28 @@
+"""The parts of a printed report."""
+
+import math
+from collections.abc import Callable, Mapping
+
+from ugtt import student
+
+
+def formatter(stderr: float, digits: int = 3) -> Callable[[float], str]:
+    """Shows values to as many decimals as give the standard error that many digits."""
+    decimals = digits - 1 - math.floor(math.log10(stderr or 1))
+    style = f".{max(decimals, 0)}f" if abs(decimals) <= 7 else ".4g"
+    return lambda value: format(value, style)
+
+
+def rows(report: Mapping[str, str]) -> list[str]:
+    """The lines of a report, with their labels aligned."""
+    return [f"  {label:<16}{text}" for label, text in report.items()]
+
+
+def test(statistic: float, df: float, pvalue: float) -> str:
+    """A t-test as a report shows it."""
+    relation = "<" if pvalue <= student.SMALLEST_PVALUE else "="
+    return f"{t_statistic(statistic, df)}, p {relation} {pvalue:.3g}"
+
+
+def t_statistic(statistic: float, df: float) -> str:
+    return f"t({f'{df:.1f}'.removesuffix('.0')}) = {statistic:.2f}"
