@@ -46,6 +46,12 @@ def test_a_single_n_is_students_t(n):
     assert_allclose(intention.critical_value(0.1, alternative="less"), law.ppf(0.1))
 
 
+def test_many_values_are_averaged_block_by_block():
+    t = np.linspace(-5, 5, 300_001)
+    whole = (stats.t.cdf(t, 8) + 3 * stats.t.cdf(t, 18)) / 4
+    assert_allclose(StoppingIntention({10: 1, 20: 3}).cdf(t), whole, rtol=1e-12)
+
+
 @pytest.mark.parametrize("mean", [3, 200, 3000, 10**6])
 def test_far_tails_against_the_whole_sum(mean):
     n = np.arange(max(4, mean - 50_000), mean + 50_000)

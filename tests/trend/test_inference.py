@@ -185,6 +185,12 @@ def test_a_bad_proposal_never_yields_a_fit(weather, monkeypatch, spoil):
         ugtt.fit_seasonal_trend(weather, draws=1000, rng=1)
 
 
+def test_chains_are_not_run_for_longer_than_the_limit(weather, monkeypatch):
+    monkeypatch.setattr("ugtt.trend.inference.MOST_WORK", 3 * 1001 * len(weather))
+    with pytest.raises(ugtt.ConvergenceError):
+        ugtt.fit_seasonal_trend(weather, harmonics=10, draws=1001, rng=1)
+
+
 def test_failed_chains_are_run_for_longer(weather):
     fit = ugtt.fit_seasonal_trend(weather, harmonics=10, draws=1001, rng=1)
     assert len(fit.draws) == 1004
