@@ -23,6 +23,9 @@ MOST_TIES = 2 / 3
 #: Residuals computed at a time: few enough to stay in the processor's cache.
 BLOCK = 100_000
 
+#: Days that share a logarithm. Their product overflows only if they average 10⁹ scales off.
+BUNDLE = 16
+
 
 class Posterior:
     """The posterior given values y on days x, which are sorted and centred."""
@@ -165,7 +168,8 @@ class Posterior:
                     e = (e[:, 1:] - phi[rows, None] * e[:, :-1])[:, self.today - 1]
             else:  # The innovations are linear in the data, so one product gives them all.
                 e = weights[rows] @ self._lagged
-            total[rows] = np.log1p(np.square(e, out=e), out=e).sum(axis=1)
+            np.square(e, out=e)
+            total[rows] = _sum_of_logs(np.add(e, 1, out=e))
         return total
 
     def _residuals(self, beta: Floats, period: Floats) -> Any:
@@ -176,3 +180,10 @@ class Posterior:
             a, b = beta[:, [2 * k - 2]], beta[:, [2 * k - 1]]
             residuals -= np.hypot(a, b) * np.cos(k * angles - np.arctan2(b, a))
         return residuals
+
+
+def _sum_of_logs(factors: Floats) -> Any:
+    """Σ log along each row. Logarithms are slow, so each is of a product of many factors."""
+    whole, rest = np.split(factors, [factors.shape[1] // BUNDLE * BUNDLE], axis=1)
+    products = whole.reshape(len(factors), BUNDLE, -1).prod(axis=1)
+    return np.log(products).sum(axis=1) + np.log(rest.prod(axis=1))
