@@ -16,3 +16,5 @@ def test_means_agree_up_to_the_tolerance():
     assert mean_agrees(draws, 0.044)
     assert not mean_agrees(draws, 0.046)
     assert not mean_agrees(draws, -0.046)
+    assert mean_agrees(draws + 3, 3)
+    assert not mean_agrees(draws + 3, -3)
