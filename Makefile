@@ -13,7 +13,7 @@ book: $(READY)
 	$(BIN)/jupyter-book build . -W -n --keep-going --all
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadscope
+	$(BIN)/pytest -n 2
 
 # Needs Chromium.
 handouts: book
@@ -21,7 +21,7 @@ handouts: book
 
 # Needs Chromium and npm.
 check: lint handouts $(AXE)
-	$(BIN)/pytest -n 2 tests/browser
+	$(BIN)/pytest -n 2 --dist load tests/browser
 
 $(AXE):
 	npm install --no-save --no-audit --prefix _build/npm axe-core@4.14.1

@@ -56,7 +56,7 @@ if __name__ == "__main__":
     names = [name for name in MUTANTS if any(part in name for part in sys.argv[1:] or [""])]
     targets = sorted({target for name in names for target in MUTANTS[name]["caught_by"]})
     with copy_of_project() as copy:
-        if pytest(copy, "-n", "2", "--dist", "loadscope", *targets) != PASSED:
+        if pytest(copy, "-n", "2", *targets) != PASSED:
             sys.exit("The checks fail with no error planted. Run `make test` first.")
     with ThreadPoolExecutor(2) as pool:
         caught = list(pool.map(is_caught, names))
