@@ -163,20 +163,41 @@ def peers():
 
 
 def growth():
-    for trials in (100_000, 1_000_000):
-        tracemalloc.start()
-        elapsed = once(partial(grid, trials))[0]
-        peak = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
-        print(
-            f"the grid at {trials:,} trials, traced: {elapsed:.1f} s, {peak:.0f} MB",
-            flush=True,
-        )
+    def clustered(n):
+        return partial(ugtt.ttest, *sample(n), cluster=RNG.integers(n // 20, size=n))
+
+    def trend(years):
+        return partial(ugtt.fit_seasonal_trend, simulate_series(years=years, rng=1))
+
+    trend(3)()  # Imports.
+    for name, usual, prepare in [
+        ("the grid, trials", 100_000, lambda trials: partial(grid, trials)),
+        ("ttest, rows", 10**6, lambda n: partial(ugtt.ttest, *sample(n))),
+        ("clustered ttest, rows", 10**5, clustered),
+        ("fit_seasonal_trend, years", 17, trend),
+    ]:
+        for size in (usual, 10 * usual):
+            work = prepare(size)
+            tracemalloc.start()
+            work()
+            peak = tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.stop()
+            print(f"{name:26}{size:11,}{once(work)[0]:9.2g} s{peak:6.0f} MB", flush=True)
 
 
 def command(*words):
     words = [sys.executable, "-m", "ugtt", *map(str, words)]
     subprocess.run(words, check=True, capture_output=True)
+
+
+def script(path):
+    """What `ugtt test` does, with pandas and statsmodels."""
+    code = (
+        "import sys, pandas; from statsmodels.regression.linear_model import OLS;"
+        "t = pandas.read_csv(sys.argv[1]).assign(one=1);"
+        "print(OLS(t.x, t[['one', 'p']]).fit(cov_type='HC2').pvalues)"
+    )
+    subprocess.run([sys.executable, "-c", code, path], check=True, capture_output=True)
 
 
 def others(path, n, years, looks):
@@ -185,9 +206,13 @@ def others(path, n, years, looks):
     covariates = {"age": RNG.random(n), "site": RNG.choice(list("abcde"), n)}
     result = ugtt.ttest(x, p)
     pd.DataFrame({"x": x, "p": p}).to_csv(path, index=False)
+    dayton = path.with_suffix(".txt")
+    dayton.write_text("".join(f"{day:%m %d %Y} {y:.1f}\n" for day, y in series.items()))
+    intention = partial(ugtt.StoppingIntention.poisson, n)
     print(f"\nWith {n:,} people, {years} years and {looks} looks")
     for name, work in {
         "ttest with covariates": lambda: ugtt.ttest(x, p, covariates=covariates),
+        "a result's plot": lambda: result.plot().savefig(path.with_suffix(".png")),
         "sensitivity": lambda: ugtt.sensitivity(result),
         "check_calibration": lambda: ugtt.check_calibration(p, group),
         "check_direct_effect": lambda: ugtt.check_direct_effect(x, p, group),
@@ -198,10 +223,18 @@ def others(path, n, years, looks):
         "exaggerate": lambda: ugtt.exaggerate(p, 2),
         "power": lambda: ugtt.power(effect=effect, n=n, probabilities=p),
         "sample_size": lambda: ugtt.sample_size(effect=effect, probabilities=p),
-        "critical_value": lambda: ugtt.StoppingIntention.poisson(n).critical_value(),
+        "simulate, 100 trials": lambda: ugtt.simulate(
+            n=n, effect=effect, probabilities=p, trials=100, progress=False
+        ),
+        "intention's pvalue": lambda: intention().pvalue(2),
+        "its critical_value": lambda: intention().critical_value(),
+        "its power": lambda: intention().power(effect),
+        "repeated_testing_rate": lambda: ugtt.repeated_testing_rate(looks),
         "pocock_constant": lambda: ugtt.pocock_constant(looks),
         "fit_seasonal_trend": lambda: ugtt.fit_seasonal_trend(series),
+        "read_dayton": lambda: ugtt.read_dayton(dayton),
         "ugtt test": lambda: command("test", path, "--outcome", "x", "--probability", "p"),
+        "the same as a script": lambda: script(path),
         "ugtt power": lambda: command("power", "--effect", effect, "--beta", 1, 1),
         "ugtt stopping": lambda: command("stopping", "--poisson", n),
     }.items():
