@@ -121,6 +121,8 @@ def test_spss_with_a_code_for_missing(tmp_path, monkeypatch):
         (CLEAN.replace("Genève", '"Genève'), "quotation mark that is not closed"),
         (CLEAN.replace("Genève", "7"), "Row 3 .* use --categorical"),
         (CLEAN.replace("Genève", "bern"), "another row holds 'bern'"),
+        (CLEAN.replace("Genève", "Bern."), "Row 3 .* another row holds 'Bern.'"),
+        (CLEAN.replace("Genève", "Ｂｅｒｎ"), "Row 3 .* Spell them alike"),
         (CLEAN.replace("-2", "2%"), "other rows have a % sign"),
         (CLEAN.replace("town", "town,p"), "both called 'p'"),
         ("home town,p,Größe\na,0,1\nb,1,3\nMean,0.5,2", "Row 4 .* seems to be a summary"),
@@ -190,3 +192,8 @@ def test_size_limits(monkeypatch, limit, name):
     monkeypatch.setattr(f"ugtt.files.formats.{limit}", 3)
     with pytest.raises(ValueError, match="larger than the limit"):
         read(SAVED[name])
+
+
+def test_an_accent_is_the_same_however_it_is_encoded():
+    table = read("town\nGen\u00e8ve\nGene\u0300ve\nBern", {"town": "label"})
+    assert table.town.tolist() == ["Genève", "Genève", "Bern"]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -97,15 +98,16 @@ class Column(NamedTuple):
         labels: list[str | None] = []
         for code, cell in enumerate(distinct):
             text = cell if isinstance(cell, str) else str(cell).removesuffix(".0")
-            text = " ".join(text.split())
+            text = unicodedata.normalize("NFC", " ".join(text.split()))
+            likeness = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
             if text.casefold() in MISSING:
                 labels.append(None)
-            elif spelt.setdefault(text.casefold(), text) == text:
+            elif spelt.setdefault(likeness, text) == text:
                 labels.append(text)
             else:
                 raise self.error(
                     int(np.argmax(codes == code)),
-                    f"and another row holds {spelt[text.casefold()]!r}. Spell them alike if "
+                    f"and another row holds {spelt[likeness]!r}. Spell them alike if "
                     "they are the same, or rename one.",
                 )
         return pd.Categorical(labels).take(codes)
