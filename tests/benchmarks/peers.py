@@ -185,9 +185,11 @@ def growth():
             print(f"{name:26}{size:11,}{once(work)[0]:9.2g} s{peak:6.0f} MB", flush=True)
 
 
-def command(*words):
-    words = [sys.executable, "-m", "ugtt", *map(str, words)]
-    subprocess.run(words, check=True, capture_output=True)
+def python(*words):
+    subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True)
+
+
+command = partial(python, "-m", "ugtt")
 
 
 def script(path):
@@ -197,7 +199,7 @@ def script(path):
         "t = pandas.read_csv(sys.argv[1]).assign(one=1);"
         "print(OLS(t.x, t[['one', 'p']]).fit(cov_type='HC2').pvalues)"
     )
-    subprocess.run([sys.executable, "-c", code, path], check=True, capture_output=True)
+    python("-c", code, path)
 
 
 def others(path, n, years, looks):
