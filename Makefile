@@ -44,7 +44,7 @@ check: lint handouts $(AXE)
 	$(BIN)/pytest -n 2 --dist load tests/browser
 
 $(AXE):
-	npm install --no-save --no-audit --prefix _build/npm axe-core@4.14.1
+	npm install --no-save --no-audit --prefix _build/npm axe-core@4.14.2
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -30,7 +30,10 @@ def find_code(values: Floats, real: Any, recurring: bool = False) -> float | Non
     """
     if real is True or not len(values):
         return None
-    for sign, end in [(1, np.fmin.reduce(values)), (-1, np.fmax.reduce(values))]:
+    for sign, end in [
+        (1, np.fmin.reduce(values).item()),
+        (-1, np.fmax.reduce(values).item()),
+    ]:
         suspect = recurring or is_code(end)
         if not suspect or among(end, checks.numbers("real", real).ravel()):
             continue

@@ -18,8 +18,11 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
       - run: make test
       - run: make check
       - uses: actions/upload-pages-artifact@v5

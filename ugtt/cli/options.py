@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import click
 import pandas as pd
@@ -11,8 +11,6 @@ import pyarrow
 
 from ugtt import tdist
 from ugtt.files.table import Kind, read_columns
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 PLOT_FORMATS = (".png", ".pdf", ".svg")
 
@@ -28,7 +26,7 @@ def chance(text: str) -> float:
     try:
         if 0 <= (value := Fraction(text)) <= 1:
             return float(value)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         pass
     raise click.BadParameter(f"{text} is not a chance from 0 to 1, such as 0.8 or 5/6.")
 
@@ -48,7 +46,7 @@ def shared(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def column(*names: str, **options: Any) -> Callable[[Command], Command]:
+def column(*names: str, **options: Any) -> Callable[[Any], Any]:
     return click.option(*names, metavar="COLUMN", **options)
 
 

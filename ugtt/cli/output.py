@@ -3,16 +3,14 @@
 import json
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from ugtt import wording
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def report(title: str, rows: dict[str, str], given: dict[str, Any]) -> str:
@@ -45,7 +43,7 @@ def _plain(value: Any) -> Any:
 
 
 def finish(
-    text: str, record: dict[str, Any], draw: Callable[[], "Figure"], given: dict[str, Any]
+    text: str, record: dict[str, Any], draw: Callable[[], Figure], given: dict[str, Any]
 ) -> None:
     if given["plot"] is not None:
         draw().savefig(given["plot"])

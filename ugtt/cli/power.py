@@ -1,17 +1,16 @@
 """``ugtt power``."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import numpy as np
 import scipy
+lazy from matplotlib.figure import Figure
 
 import ugtt
 from ugtt import checks
 from ugtt.cli import options, output
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from ugtt.groups.result_plots import plot_power
 
 
 @click.command()
@@ -72,9 +71,7 @@ def power(effect: float, n: int | None, target: float | None, **given: Any) -> N
     )
     reached = ugtt.power(n=people, **plan)
 
-    def draw() -> "Figure":
-        from ugtt.groups.result_plots import plot_power
-
+    def draw() -> Figure:
         sizes = np.unique(np.linspace(people / 10, 2 * people, 20).round().clip(4, 1e12))
         return plot_power(sizes, ugtt.power(n=sizes, **plan), people, reached)
 

@@ -1,15 +1,15 @@
 """``ugtt stopping``."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import matplotlib
+lazy from matplotlib.figure import Figure
 
 import ugtt
 from ugtt import checks
 from ugtt.cli import options, output
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from ugtt.stopping.figures import plot_intention
 
 
 @click.command()
@@ -65,12 +65,8 @@ def stopping(t: float | None, effect: float | None, alpha: float, **given: Any) 
         report["power"] = f"{reached:.3f} for an effect of {effect:g}"
     record |= output.attributes(intention, "excluded sizes weights")
 
-    def draw() -> "Figure":
-        import matplotlib
-
+    def draw() -> Figure:
         matplotlib.use("agg")
-        from ugtt.stopping.figures import plot_intention
-
         return plot_intention(intention, alpha=alpha, t=t)
 
     output.finish(

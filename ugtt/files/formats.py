@@ -7,6 +7,8 @@ from functools import partial
 from typing import Any, BinaryIO
 
 import pandas as pd
+lazy import python_calamine as calamine
+lazy from pyarrow import ArrowException, BufferReader, parquet, types
 
 from ugtt.files import text
 from ugtt.files.text import HEADER_ROWS, Grid
@@ -39,8 +41,6 @@ def grids(
 
 
 def _workbook(data: bytes, wanted: str | None) -> Iterator[Grid]:
-    import python_calamine as calamine
-
     has_merges = True
     try:
         if data.startswith(b"PK"):
@@ -134,8 +134,6 @@ def _statistical(data: bytes, kind: str, dates: bool) -> Iterator[Grid]:
 
 
 def _parquet(data: bytes) -> Iterator[Grid]:
-    from pyarrow import ArrowException, BufferReader, parquet, types
-
     def load(_: int, places: list[int]) -> pd.DataFrame:
         table = file.read([fields[i].name for i in places])
         found = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)

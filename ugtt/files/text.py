@@ -9,6 +9,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import pandas as pd
+lazy import charset_normalizer
+lazy import pyarrow.csv as arrow
 
 #: The header must be among this many first rows.
 HEADER_ROWS = 100
@@ -38,8 +40,6 @@ class Grid(NamedTuple):
 
 def grids(data: bytes, encoding: str | None) -> Iterator[Grid]:
     """The text, split at each separator in turn."""
-    import charset_normalizer
-
     # Columns of numbers look like noise to the library, so no reading is ruled out for that.
     match = charset_normalizer.from_bytes(
         data,
@@ -77,8 +77,6 @@ def _records(data: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
 def _load(
     data: bytes, separator: str, head: list[list[str]], header: int, places: list[int]
 ) -> pd.DataFrame:
-    import pyarrow.csv as arrow
-
     named, rows = len(head[header - 1]), [row for row in head[header:] if any(row)]
     width = max(len(rows[len(rows) // 2]) if rows else named, max(places) + 1)
     ragged: dict[int, list[str]] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeVar, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,6 @@ from ugtt import checks
 from ugtt.checks import Codes, Floats
 from ugtt.codes import refuse_codes
 from ugtt.groups import encoding
-
-Record = TypeVar("Record")
 
 NanPolicy = Literal["raise", "omit"]
 NAN_POLICIES = get_args(NanPolicy)
@@ -98,7 +96,7 @@ class Study(NamedTuple):
         """The number of outcomes in each sample, if x was a table."""
         return None if self.columns is None else [len(each.x) for each in self.samples]
 
-    def each(self, estimator: Callable[[Sample], Record]) -> list[Record]:
+    def each[Record](self, estimator: Callable[[Sample], Record]) -> list[Record]:
         """What the estimator finds in each sample."""
         found = []
         for sample in self.samples:
@@ -230,7 +228,7 @@ def _filled(clue: Floats) -> Floats:
     checks.refuse_infinite("clues", clue)
     if not (gaps := np.isnan(clue).any(axis=0)).any():
         return clue
-    usual = clue[:, ~gaps].sum(axis=1, keepdims=True) / max((~gaps).sum(), 1)
+    usual = clue[:, ~gaps].sum(axis=1, keepdims=True) / max(int((~gaps).sum()), 1)
     return np.vstack([np.where(gaps, usual, clue), gaps])
 
 

@@ -44,7 +44,7 @@ def rate_table(
     table: pd.DataFrame, rows: str | Sequence[str], y: str = "rejection_rate"
 ) -> pd.DataFrame:
     """A rate with its standard error, in a column per method."""
-    text = list(map(montecarlo.with_error, table[y], table["trials"]))
+    text = list(map(montecarlo.with_error, table[y], table["trials"], strict=True))
     wide = table.assign(text=text).pivot_table(
         "text", index=rows, columns="method", aggfunc=" / ".join, sort=False
     )

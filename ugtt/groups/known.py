@@ -55,7 +55,7 @@ class Labelled(NamedTuple):
 
 def labels(sample: Sample) -> tuple[Floats, Floats, Any]:
     """G, with a row per group and zeros for people without a label; r; and 1/π."""
-    G = 1.0 * (sample.known == np.c_[: len(sample.p)])
+    G = np.asarray(sample.known == np.c_[: len(sample.p)], float)
     if (counts := G.sum(axis=1)).min() < 2:
         raise ValueError(
             f"known must include at least 2 members of every group, but has {counts.min():.0f} "

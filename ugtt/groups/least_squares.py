@@ -52,7 +52,7 @@ class Basis(NamedTuple):
     def residuals(self, rows: Floats) -> Floats:
         """What the regressors leave of each row."""
         fitted = np.dot(products(rows, self.rows, self.w), self.rows)
-        return np.subtract(self.within_levels(rows), fitted, out=fitted)
+        return np.asarray(np.subtract(self.within_levels(rows), fitted, out=fitted))
 
     def new(self, rows: Floats, tolerance: float = 1e-9) -> Floats:
         """Orthonormal rows for whatever `rows` add to the regressors.

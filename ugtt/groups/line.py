@@ -91,7 +91,7 @@ class Design:
     def fit(self, x: Floats, out: Floats | None = None) -> Fit:
         """The line of x. Its residuals go into `out`, which may be x itself."""
         mean = self.total(x) / self.n
-        residuals = np.subtract(x, mean, out)
+        residuals = x - mean if out is None else np.subtract(x, mean, out)
         slope = self.total(self.centred, residuals) / self.spread
         residuals -= slope * self.centred
         return Fit(mean, slope, residuals)

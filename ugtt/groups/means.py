@@ -227,7 +227,7 @@ def estimate(sample: Sample, method: str) -> Means:
     t = np.subtract.outer(means, means) / np.sqrt(pair_variances(covariance) + np.eye(K))
     shrinkage *= ((t / arms[..., 0]).max() / (t.max() or 1)) ** 2
     statistic = float(shrinkage * d @ np.linalg.solve(V, d) / (K - 1))
-    unknown = np.where(list(map(sandwich.rests_on_one, a, g)), np.nan, 0)
+    unknown = np.where(list(map(sandwich.rests_on_one, a, g, strict=True)), np.nan, 0)
     return Means(
         regression, means, covariance, unknown, df, arms, statistic, joint_df, worth
     )

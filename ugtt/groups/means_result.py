@@ -2,18 +2,16 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy import special
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from ugtt import tdist, wording
 from ugtt.groups.result import Analysis, Contrast, people
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+lazy from ugtt.groups import result_plots
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -100,10 +98,8 @@ class GroupMeansResult(Analysis):
             {"mean": self.means, "stderr": self.stderr, "low": low, "high": high}
         )
 
-    def plot(self, ax: "Axes | None" = None, *, outcome: str = "outcome x") -> "Figure":
+    def plot(self, ax: Axes | None = None, *, outcome: str = "outcome x") -> Figure:
         """Draw each mean with its 95% interval and bounds, on `ax` or in a new figure."""
-        from ugtt.groups import result_plots
-
         return result_plots.plot_means(ax, self.to_frame(), self.bounds, outcome)
 
     def __repr__(self) -> str:

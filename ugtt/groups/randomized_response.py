@@ -203,10 +203,12 @@ def resolve(
             "else. Test each level of a covariate on its own."
         )
     surveys = study.each(lambda sample: _survey(sample, design))
-    posteriors = study._replace(samples=list(map(_with_posteriors, study.samples, surveys)))
+    posteriors = study._replace(
+        samples=list(map(_with_posteriors, study.samples, surveys, strict=True))
+    )
     each = gather(surveys, study.widths)
     survey = surveys[0]._replace(yes=each["yes"], n=each["n"])
-    return posteriors, survey, map(_signs, study.samples, surveys)
+    return posteriors, survey, map(_signs, study.samples, surveys, strict=True)
 
 
 def _signs(answered: Sample, survey: Survey) -> list[Sign]:

@@ -110,7 +110,7 @@ def regress(sample: Sample) -> Regression:
     fit = least_squares.fit(sample.x, c, base)
     sandwich = Sandwich(fit.basis, sample.cluster)
     g = sandwich.stretch(fit.a)
-    if any(map(sandwich.rests_on_one, fit.a, g)):
+    if any(map(sandwich.rests_on_one, fit.a, g, strict=True)):
         if len(p) == 1 == base.size and sample.cluster is None:
             raise ValueError(
                 f"One group rests on one person (with p = {p[0, sandwich.leverage.argmax()]:g}"

@@ -5,18 +5,17 @@ import textwrap
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from ugtt import tdist, wording
 from ugtt.checks import Floats
 from ugtt.tdist import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+lazy from ugtt.groups import result_plots
 
 #: A report on more outcomes than this shows the first ones only.
 MOST_REPORTED = 20
@@ -343,15 +342,13 @@ class TTestResult(Contrast, Analysis):
         }
         return details + [text for text, applies in optional.items() if applies]
 
-    def plot(self, ax: "Axes | None" = None, *, outcome: str = "outcome x") -> "Figure":
+    def plot(self, ax: Axes | None = None, *, outcome: str = "outcome x") -> Figure:
         """Draw the people, both means and the slope's line, on `ax` or in a new figure.
 
         With covariates, the slope's plot shows what they leave unexplained. Of more than
         5,000 people an evenly spaced selection is drawn. Returns the figure, which has
         ``savefig``. For a window, pass ``plt.gca()`` and call ``plt.show()``.
         """
-        from ugtt.groups import result_plots
-
         self.require_one("A plot")
         line = self.n_known is None
         adjusted = ", adjusted" if self.covariates and line else ""

@@ -12,6 +12,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from ugtt.checks import Codes, Floats
 from ugtt.groups.least_squares import Basis, sums
@@ -174,8 +175,6 @@ class Sandwich:
         pairs = [(u, u if other is g and self.R is self.L else self.scores(other, self.R))]
         hidden = np.einsum("ij,ij->j", *pairs[0])
         if self.level is not None:
-            from scipy.sparse import csr_array
-
             where = self.level, np.arange(len(g)) if self.cluster is None else self.cluster
             for left, right in zip(g * self.l, other * self.r, strict=True):
                 pairs.append((csr_array((left, where)), csr_array((right, where))))

@@ -190,7 +190,7 @@ def _by_slope(
         outcomes = [
             ({"the difference": each}, j) for each in ends for j in range(len(each.low))
         ]
-        seen = list(excused or map(signs, fits, allowed))
+        seen = list(excused or map(signs, fits, allowed, strict=True))
         fields["checked"] = verdict(
             seen, study.columns, lambda j: bounds.sentence(*outcomes[j])
         )

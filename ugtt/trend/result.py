@@ -1,16 +1,15 @@
 """A fitted seasonal trend, and how it reads."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from ugtt import checks, wording
 from ugtt.trend import curve, sampler
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from ugtt.trend.plots import plot_fit
 
 
 def days_from_middle(series: "pd.Series[float]", dates: "pd.Index[Any]") -> checks.Floats:
@@ -118,13 +117,11 @@ class SeasonalTrendFit:
         low, high = np.quantile(lines, [0.025, 0.975], axis=0)
         return table.assign(line=lines.mean(axis=0), low=low, high=high)
 
-    def plot(self, label: str | None = None) -> "Figure":
+    def plot(self, label: str | None = None) -> Figure:
         """Draw the yearly means with the trend's band; the series; and each posterior.
 
         The label of the vertical axes defaults to the name of the series.
         """
-        from ugtt.trend.plots import plot_fit  # Matplotlib loads only when it is needed.
-
         if label is None:
             label = "value" if self.series.name is None else str(self.series.name)
         tables = self.yearly(), self.series, self.curves(), self.draws, self.summary()

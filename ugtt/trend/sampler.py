@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import scipy
 from scipy import special
+lazy from arviz_stats import base
 
 from ugtt.checks import Floats
 
@@ -178,8 +179,6 @@ def run(
 
 
 def _arviz() -> Any:
-    from arviz_stats import base  # Slow to import, and only a fit needs it.
-
     return base.array_stats  # type: ignore[attr-defined]
 
 

@@ -102,7 +102,7 @@ def _refuse_filler(observed: "pd.Series[float]") -> None:
     long = lengths >= 5 * np.maximum(usual, habit.to_numpy())
     long &= (len(values) * ties ** (lengths - 1) < 1e-6) & ((last - first).days >= 9)
     if long.any():
-        i = (lengths * long).argmax()
+        i = int((lengths * long).argmax())
         raise ValueError(
             f"series repeats the value {levels[i]:g} {lengths[i]:,} times, from "
             f"{first[i]:%Y-%m-%d} to {last[i]:%Y-%m-%d}, which looks like a gap that was "

@@ -31,4 +31,5 @@ def complete(folder: Path) -> None:
     wheel = downloads.build_wheel(folder)
     requirements = f"-c constraints.txt\n./{wheel.name}[symbolic]\njupyterlab\n"
     (folder / "requirements.txt").write_text(requirements, "utf-8")
-    (folder / "runtime.txt").write_text("python-3.11\n", "utf-8")
+    python = (site.ROOT / ".python-version").read_text("utf-8")
+    (folder / "runtime.txt").write_text(f"python-{python}", "utf-8")

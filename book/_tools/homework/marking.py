@@ -86,7 +86,7 @@ def _read(path: Path) -> tuple[str | None, dict[int, str]]:
         text = "\n".join("".join(cell["source"]) for cell in cells)
     except OSError as error:
         raise ValueError(f"the file cannot be read: {error.strerror or error}") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise ValueError("the file is damaged, or is not a notebook (.ipynb)") from None
     typed: dict[int, str] = {}
     for number, value in ANSWER.findall(text):

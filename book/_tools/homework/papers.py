@@ -28,7 +28,7 @@ def read_key(folder: Path) -> Any:
     try:
         key = json.loads(path.read_text("utf-8"))
         known = key["format"] == FORMAT and key["papers"].items()
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         known = False
     if known is False:
         raise ValueError(

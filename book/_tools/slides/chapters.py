@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from book._tools import prose, refresh
-
-T = TypeVar("T")
 
 #: An {eval} that only formats one expression.
 FORMATTED = re.compile(r"""f(["'])\{([^{}]+?)(:[^{}:\]]*)?\}\1""")
@@ -90,7 +88,7 @@ def _text(cell: Any) -> str:
     return "".join(o.get("text") or o.data.get("text/plain", "") for o in cell.outputs)
 
 
-def _one(found: list[T], what: str, others: Iterable[str] = ()) -> T:
+def _one[T](found: list[T], what: str, others: Iterable[str] = ()) -> T:
     if not found:
         offer = " There is: " + "; ".join(others) if others else ""
         raise LookupError(f"The book has no {what}.{offer}")

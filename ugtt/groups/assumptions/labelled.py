@@ -1,11 +1,13 @@
 """Checks of the two assumptions, on people whose true groups are known."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from ugtt import checks, tdist, wording
 from ugtt.checks import Floats
@@ -14,10 +16,7 @@ from ugtt.groups.assumptions.prediction import middle_ranks
 from ugtt.groups.regression import regress
 from ugtt.groups.ttest import ttest
 from ugtt.tdist import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+lazy from ugtt.groups import result_plots
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -79,10 +78,8 @@ class Calibration(Check):
     #: ``low`` and ``high`` end of its 95% Wilson interval, which ignores clusters.
     table: pd.DataFrame
 
-    def plot(self, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, ax: Axes | None = None) -> Figure:
         """Draw the reliability plot, on `ax` or in a new figure."""
-        from ugtt.groups import result_plots
-
         return result_plots.plot_calibration(ax, self.table)
 
 

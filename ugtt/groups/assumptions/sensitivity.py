@@ -1,17 +1,15 @@
 """How far the assumptions would have to fail to change a conclusion."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from ugtt import checks, wording
 from ugtt.groups.result import TTestResult
 from ugtt.tdist import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+lazy from ugtt.groups import result_plots
 
 
 def sensitivity(
@@ -105,10 +103,8 @@ class Sensitivity:
         low, high = self.result.confidence_interval(self.confidence_level)
         return Interval((low - beta) / kappa, (high - beta) / kappa)
 
-    def plot(self, axes: "tuple[Axes, Axes] | None" = None) -> "Figure":
+    def plot(self, axes: tuple[Axes, Axes] | None = None) -> Figure:
         """Draw the interval against β and against κ, on two axes or in a new figure."""
-        from ugtt.groups import result_plots
-
         estimate = self.result.difference, self.result.stderr, np.array(self.interval())
         tipping = self.threshold, self.direct_effect, self.calibration_slope
         return result_plots.plot_sensitivity(axes, *estimate, *tipping)
