@@ -79,6 +79,9 @@ seeds: $(READY)
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet -c requirements.txt -e ".[bench]"
 	PYTHONPATH=tests/reference $(BIN)/python tests/benchmarks/peers.py
+	$(PYTHON) -m venv _build/ppi # ppi_py needs numba, which needs an older NumPy than the pinned one.
+	_build/ppi/bin/python -m pip install --quiet -e . "ppi-python>=0.2.3"
+	_build/ppi/bin/python tests/benchmarks/peers.py ppi
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 """Times the package beside its peers, and then everything else. Run it with `make bench`."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -11,17 +12,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 from arviz_stats.base import array_stats
-from nuts import nuts
-from ppi_py import ppi_mean_ci
 from scipy import stats
+lazy import statsmodels.api as sm
+lazy from nuts import nuts
+lazy from ppi_py import ppi_mean_ci
 
 import ugtt
-from book._tools.madison import locate
 from ugtt.groups.classifier import out_of_sample
 from ugtt.montecarlo import with_error
 from ugtt.trend.simulation import simulate_series
+lazy from book._tools.madison import locate
 
 RNG = np.random.default_rng(1)
 SIZES, EFFECTS, UNIFORM = [50, 100, 500, 1000], np.arange(21) / 10, stats.uniform()
@@ -334,7 +335,10 @@ def others(path, n, years, looks):
 
 if __name__ == "__main__":
     print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores")
-    chosen = sys.argv[1:] or ["large", "peers", "trend", "ppi", "growth", "others"]
+    compileall.compile_dir(
+        Path(ugtt.__file__).parent, quiet=1
+    )  # As pip does for the peers.
+    chosen = sys.argv[1:] or ["large", "peers", "trend", "growth", "others"]
     if "large" in chosen:
         with tempfile.TemporaryDirectory() as folder:
             large(folder)

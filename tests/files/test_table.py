@@ -305,3 +305,28 @@ def test_a_code_among_declared_categories_is_not_a_category(tmp_path):
         read(data, kinds)
     assert read(data, kinds, missing=["-99"]).site.isna().sum() == 1
     assert read(data, kinds, real=[-99]).site.nunique() == 4
+
+
+@pytest.mark.parametrize("kind", ["sav", "dta", "parquet", "csv"])
+def test_days_of_testing_are_categories_in_every_format(tmp_path, kind):
+    days = pd.to_datetime(["2020-01-06", "2020-01-07", "2020-03-02"] * 4).date
+    table, path = pd.DataFrame({"day": days}), tmp_path / "a"
+    if kind in ("sav", "dta"):
+        getattr(pyreadstat, f"write_{kind}")(table, path)
+    else:
+        getattr(table, f"to_{kind}")(path, index=False)
+    found = read(path.read_bytes(), {"day": "covariate"}).day
+    assert list(found.cat.codes) == [0, 1, 2] * 4
+
+
+def test_a_ragged_row_deep_in_a_large_file_keeps_its_number():
+    rows = ["x,p", *(f"{i % 97}.25,0.{i % 89}" for i in range(900_000))]
+    rows[800_000] = "7.5"
+    table = read("\n".join(rows), {"x": "number", "p": "probability"})
+    assert len(table) == 900_000
+    assert table.index[table.p.isna()].tolist() == [800_001]
+    assert table.x.loc[800_000:800_002].tolist() == [
+        799_998 % 97 + 0.25,
+        7.5,
+        800_000 % 97 + 0.25,
+    ]

@@ -148,5 +148,5 @@ def _fits(text: "pd.Series[str]", mark: str) -> "pd.Series[bool]":
 
 
 def _floats(text: "pd.Series[str]") -> Floats:
-    exact = text.mask(text.isin(["", "."])).astype("double[pyarrow]")
+    exact = text.mask((text == "") | (text == ".")).astype("double[pyarrow]")
     return np.asarray(exact.to_numpy(float, na_value=np.nan))

@@ -1,6 +1,7 @@
 """Opens workbooks, SPSS, Stata and Parquet files, and tells them from text."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from functools import partial
@@ -17,6 +18,9 @@ MOST_BYTES = 200 * 10**6
 #: A workbook is compressed; this is the limit on what it holds.
 MOST_UNPACKED = 10**9
 MOST_ROWS = 5 * 10**6
+
+#: The formats in which SPSS and Stata show a number as a date.
+DATE = re.compile(r"[AEJS]?DATE|YMDHMS|MOYR|%t?[dcC]|%tm")
 
 
 def grids(
@@ -124,7 +128,8 @@ def _statistical(data: bytes, kind: str, dates: bool) -> Iterator[Grid]:
         table = read(usecols=[names[i] for i in places])[0]
         for name, values in table.items():  # Stata has no other way to declare categories.
             whole = kind == "Stata" and values.dropna().isin(labels.get(name, [])).all()
-            if whole or about.variable_measure.get(name) == "nominal":
+            day = DATE.match(about.original_variable_types[name])  # As in a file of text.
+            if whole or day or about.variable_measure.get(name) == "nominal":
                 nominal.add(names.index(name))
         return _numbered(table[[names[i] for i in places]], places)
 

@@ -50,15 +50,20 @@ def _suspects(columns: Floats) -> dict[int, int]:
     n = columns.shape[1]
     last = np.arange(max(n - LAST, 2), n)
     ends = np.union1d(np.arange(2, min(FIRST, n)), last)
-    # A subtotal follows its rows at once. The last rows may sum up any earlier run.
-    later, k = np.nonzero(ends < last[:, np.newaxis])
-    place, k = np.r_[ends, last[later]], np.r_[: len(ends), k]
-    found = columns[:, place]
-    unit = _unit(columns[:, ends])[:, np.searchsorted(ends, place)]
+    statistics = np.array([_statistics(column, ends) for column in columns])
+    found = columns[:, ends]
+    unit = _unit(found)
     # Trailing zeros are not written, so a person's 0.4 is as exact as the others' 0.37.
     usual = np.median(_unit(columns[:, :FIRST]), axis=1, keepdims=True)
-    slack = np.where(place < n - 10, np.minimum(unit, usual), unit) / 2 + 1e-8 * abs(found)
-    statistics = np.array([_statistics(column, ends) for column in columns])
+    slack = np.where(ends < n - 10, np.minimum(unit, usual), unit) / 2 + 1e-8 * abs(found)
+
+    # A subtotal follows its rows at once. The last rows may sum up any earlier run, but only
+    # those runs are tried that fit their first number.
+    at = np.searchsorted(ends, last)
+    fits = abs(found[0, at, None, None] - statistics[0]) <= slack[0, at, None, None]
+    later, k = np.nonzero(fits.any(axis=1) & (ends < last[:, np.newaxis]))
+    at, k = np.r_[: len(ends), at[later]], np.r_[: len(ends), k]
+    place, found, slack = ends[at], found[:, at], slack[:, at]
     equal = abs(found[:, np.newaxis] - statistics[..., k]) <= slack[:, np.newaxis]
 
     sample = np.nan_to_num(columns[:, :: n // FIRST + 1], nan=0)
@@ -81,13 +86,13 @@ def _unit(values: Floats) -> Floats:
 
 def _statistics(values: Floats, ends: Codes) -> Floats:
     """The sum, mean, variance, both SDs and standard error of the values before each end."""
-    origin, values = np.nan_to_num(values[0]), values[: ends[-1]]
-    seen = ~np.isnan(values)
-    shifted = np.where(seen, values - origin, 0)
-    n, total, squares = (
-        np.add.reduceat(each, np.r_[0, ends[:-1]], dtype=float).cumsum()
-        for each in (seen, shifted, shifted**2)
-    )
+    origin, starts = np.nan_to_num(values[0]), np.r_[0, ends[:-1]]
+    shifted = values[: ends[-1]] - origin
+    (gaps,) = np.nonzero(np.isnan(shifted))
+    shifted[gaps] = 0
+    n = ends - np.searchsorted(gaps, ends)
+    total = np.add.reduceat(shifted, starts).cumsum()
+    squares = np.add.reduceat(np.square(shifted, out=shifted), starts).cumsum()
     mean, variance = origin + total / n, abs(squares - total**2 / n) / (n - 1)
     return np.array(
         [n * mean, mean, variance, *np.sqrt(variance * [n / n, 1 - 1 / n, 1 / n])]

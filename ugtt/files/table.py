@@ -46,7 +46,7 @@ def read_columns(
         )
     # The first column shows that a row is somebody's, even if the wanted cells are empty.
     cells = grid.load(header, sorted({0, *places.values()}))
-    if (empty := cells[0].isin(["", " "])).any():
+    if (empty := (cells[0] == "") | (cells[0] == " ")).any():
         blank = cells[empty].apply(lambda column: column.astype(str).str.strip() == "")
         cells = cells.drop(blank.index[blank.all(axis=1)])
     cells = _without_subheads(

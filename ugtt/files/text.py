@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 lazy import charset_normalizer
 lazy import pyarrow.csv as arrow
+lazy from pyarrow import py_buffer
 
 #: The header must be among this many first rows.
 HEADER_ROWS = 100
@@ -47,7 +48,9 @@ def grids(data: bytes, encoding: str | None) -> Iterator[Grid]:
         threshold=100,
         preemptive_behaviour=False,
     ).best()
-    if match is None or b"\0" in (data := str(match).encode()):
+    if match is not None and (match.encoding != "utf_8" or match.bom):
+        data = str(match).encode()
+    if match is None or b"\0" in data:
         raise ValueError(
             f"The file is not a workbook, a data file, or text in {encoding or 'a usual encoding'}."
             " Save it as CSV UTF-8, or name its --encoding."
@@ -90,9 +93,7 @@ def _load(
     # R quotes text but not numbers, so its "NA" is a name. Others may quote everything.
     quoted = b'"' in data
     all_quoted = quoted and data.count(b'"') >= 2 * named * data.count(b"\n")
-    table = arrow.read_csv(
-        io.BytesIO(data if data.endswith(b"\n") else data + b"\n"),
-        arrow.ReadOptions(column_names=names, use_threads=False, block_size=2**22),
+    options = (
         arrow.ParseOptions(
             delimiter=separator,
             newlines_in_values=quoted,
@@ -106,7 +107,15 @@ def _load(
             strings_can_be_null=True,
             quoted_strings_can_be_null=all_quoted,
         ),
-    ).to_pandas()
+    )
+    # Threads cannot number the rows, so a file with ragged ones is read again without them.
+    for threads in (True, False):
+        ragged.clear()
+        how = arrow.ReadOptions(column_names=names, use_threads=threads, block_size=2**22)
+        ended = data if data.endswith(b"\n") else data + b"\n"
+        table = arrow.read_csv(py_buffer(ended), how, *options).to_pandas()
+        if not ragged:
+            break
     table = table.rename(columns=int).fillna(GAP)
     table.index = pd.RangeIndex(1, len(table) + len(ragged) + 1).difference(list(ragged))
     if quoted and len(table) + len(ragged) < len(data.splitlines()):

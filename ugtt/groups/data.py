@@ -196,7 +196,9 @@ def _two_groups(p: Any) -> tuple[Floats, tuple[Hashable, ...]]:
             "ugtt.group_means: testing one column at a time gives wrong answers."
         )
     checks.probabilities("p", values)
-    return np.array([values, 1 - values]), ("group 1", "group 2")
+    both = np.tile(values, (2, 1))
+    np.subtract(1, values, out=both[1])
+    return both, ("group 1", "group 2")
 
 
 def _table(p: Any) -> tuple[Floats, tuple[Hashable, ...]]:
@@ -275,7 +277,7 @@ def _complete(everyone: Sample, nan_policy: NanPolicy) -> list[Sample]:
     """The samples that are left without incomplete rows, and without weights of zero."""
     gaps = _gaps("x", everyone.x, nan_policy)
     keep = everyone.w != 0
-    others = [("p", everyone.p), ("weights", everyone.w[np.newaxis])]
+    others = [("p", everyone.p[:1]), ("weights", everyone.w[np.newaxis])]
     others += [("covariates", rows) for rows in everyone.covariates.values()]
     for name, codes in [("covariates", everyone.level), ("cluster", everyone.cluster)]:
         if codes is not None:

@@ -78,6 +78,8 @@ class Basis(NamedTuple):
 
 def products(a: Floats, b: Floats, w: Floats) -> Floats:
     """Σ w a b, for each row of a with each row of b."""
+    if w[0] == 1 and (w == 1).all():  # This saves a copy of the rows.
+        return np.asarray(a @ b.T)
     return np.asarray((a * w) @ b.T if len(a) < len(b) else a @ (b * w).T)
 
 
@@ -114,7 +116,8 @@ def fit(x: Floats, c: Floats, base: Basis) -> Fit:
     S = products(c, c, base.w)
     root = np.linalg.inv(np.linalg.cholesky(S))
     q = np.dot(root, c)
-    a = np.dot(root.T, q * base.w)
+    a = np.dot(root.T, q)
+    a *= base.w
     basis = base.plus(q)
     return Fit(base, basis, c, S, a, x @ a.T, basis.residuals(x))
 

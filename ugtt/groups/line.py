@@ -21,10 +21,9 @@ from ugtt.groups.sandwich import LARGEST_STRETCH
 
 def total(first: Floats, *others: Floats) -> Any:
     """Sum a product over people."""
-    # Unlike np.vecdot, np.einsum lets other threads work meanwhile.
     if others:
-        return np.einsum("...i,...i", first, reduce(np.multiply, others))[..., np.newaxis]
-    return np.einsum("...i->...", first)[..., np.newaxis]
+        return np.vecdot(first, reduce(np.multiply, others), keepdims=True)
+    return first.sum(axis=-1, keepdims=True)
 
 
 class Fit(NamedTuple):

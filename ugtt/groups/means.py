@@ -128,7 +128,8 @@ def group_means(
         ranges = bounds.sentence(
             {f"the mean of {name!r}": each for name, each in zip(groups, ends, strict=True)}
         )
-        seen = signs.signs(found.regression.fit, allowed)
+        fit = found.regression.fit
+        seen = [signs.beyond_bounds(fit, allowed), *signs.in_residuals(fit, sample)]
         checked = signs.verdict([seen], None, lambda _: ranges)
 
     def contrast(a: int, b: int) -> Contrast:

@@ -92,14 +92,14 @@ class Sandwich:
     def stretch(self, a: Floats) -> Floats:
         """g = (I − LᵀR)^(−1/2) a, cluster by cluster. For one person it is a / √(1 − h)."""
         if self.cluster is None:
-            return a * _inverse_root(self.leverage)
+            return a / _root(self.leverage)
         g = a.copy()
         for people, real, L, R in self._batches(self.cluster):
             part = _gathered(a, people, real)
             # LᵀR acts only on the few directions that L spans, however large the cluster.
             span = np.linalg.qr(L).Q
             leverages, turn = np.linalg.eigh((span.mT @ L) @ (R.mT @ span))
-            extra = _inverse_root(leverages)[..., np.newaxis] - 1
+            extra = 1 / _root(leverages)[..., np.newaxis] - 1
             change = span @ (turn @ (extra * (turn.mT @ (span.mT @ part))))
             g[:, people[real]] += change[real].T
         return g
@@ -187,7 +187,8 @@ def _gathered(rows: Floats, people: Codes, real: Any) -> Floats:
     return np.asarray(rows.take(people, axis=1) * real).transpose(1, 2, 0)
 
 
-def _inverse_root(leverage: Floats) -> Floats:
-    """1 / √(1 − h), or zero where the fit is perfect, as in a pseudo-inverse."""
+def _root(leverage: Floats) -> Floats:
+    """√(1 − h). Where the fit is perfect it is infinite, so that dividing by it gives zero."""
     left = 1 - leverage
-    return np.asarray((left > NEGLIGIBLE) / np.sqrt(left.clip(NEGLIGIBLE)))
+    left[left <= NEGLIGIBLE] = np.inf
+    return np.sqrt(left, out=left)

@@ -44,8 +44,8 @@ def slope(regression: Regression, method: Method) -> Difference:
     mean1 = mean2 + d
 
     # The variance of d. If all people are equally variable it is s² / S.
-    df = regression.residual_df
-    variance = pooled = np.vecdot(e * w, e) / df / S
+    squares, df = np.vecdot(e * w, e), regression.residual_df
+    variance = pooled = squares / df / S
     if method in ROBUST:
         # Each person's own residual stands in for their variance: Σ (g e)², g = a / √(1 − h).
         scores = sandwich.scores(g, e)
@@ -60,11 +60,13 @@ def slope(regression: Regression, method: Method) -> Difference:
                 "default method."
             )
     refuse_exact_fit(variance, a, sample)
+    arms = regression.arms(a, g, df) if method == DEFAULT else np.ones((len(d), 2))
 
     # σ², the variance within the groups, gives the effect size and the effective N.
-    sigma2 = np.fmax(within_variance(d, e, a, 1 - sandwich.leverage, doubt, w), 0)
+    a2 = a * a
+    sigma2 = np.fmax(within_variance(d, squares, a2, w * (1 - sandwich.leverage), doubt), 0)
     # Without clusters Var(d) = Σ a² (σ² + δ² p(1 − p)), which is steadier than its estimate.
-    by_formula = sigma2 * (a @ a) + (d**2 - pooled).clip(0) * (a**2 @ doubt)
+    by_formula = sigma2 * a2.sum() + np.fmax(d**2 - pooled, 0) * (a2 @ doubt)
     steady = by_formula + TINY if sample.cluster is None else variance
 
     return Difference(  # Back in the user's units.
@@ -78,20 +80,17 @@ def slope(regression: Regression, method: Method) -> Difference:
         n=sample.n,
         n_dropped=sample.n_dropped,
         n_clusters=sample.n_clusters,
-        arms=regression.arms(a, g, df) if method == DEFAULT else np.ones((len(d), 2)),
+        arms=arms,
     )
 
 
-def within_variance(
-    d: Any, e: Floats, a: Floats, room: Floats, doubt: Floats, w: Any = 1
-) -> Any:
-    """An unbiased estimate of σ², from the slope d = Σ a x and its residuals e.
+def within_variance(d: Any, squares: Any, a2: Floats, room: Floats, doubt: Floats) -> Any:
+    """An unbiased estimate of σ², from the slope d = Σ a x and the sum of squared residuals.
 
     A person's variance is σ² + δ² p(1 − p), of which their residual keeps the share `room`,
     one minus the leverage. So Σ e² and d² have means that are linear in σ² and δ², and this
     solves the two equations. It can be negative, and is NaN if they coincide.
     """
-    w_room, a2 = w * room, a * a
-    k = w_room @ doubt / (1 + a2 @ doubt)
-    divisor = w_room.sum() - k * a2.sum()
-    return (np.vecdot(e * w, e) - k * d**2) / (divisor if abs(divisor) > 1e-8 else np.nan)
+    k = room @ doubt / (1 + a2 @ doubt)
+    divisor = room.sum() - k * a2.sum()
+    return (squares - k * d**2) / (divisor if abs(divisor) > 1e-8 else np.nan)

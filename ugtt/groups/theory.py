@@ -59,7 +59,8 @@ def unbiased_variance(x: ArrayLike, p: ArrayLike) -> Any:
     design, fit = _fit(x, p)
     a, room = design.centred / design.spread, 1 - 1 / design.n - design.share
     doubt = design.p * (1 - design.p)
-    found = within_variance(fit.slope[..., 0], fit.residuals, a, room, doubt)
+    squares = np.vecdot(fit.residuals, fit.residuals)
+    found = within_variance(fit.slope[..., 0], squares, a * a, room, doubt)
     if np.isnan(found).any():
         raise ValueError(
             "With these probabilities the two equations for σ² and δ² coincide, so they "

@@ -12,7 +12,7 @@ from ugtt.checks import Floats
 from ugtt.groups import bounds, data
 from ugtt.groups import known as labelled
 from ugtt.groups import randomized_response as dice
-from ugtt.groups.assumptions.signs import Sign, signs, verdict
+from ugtt.groups.assumptions.signs import Sign, beyond_bounds, in_residuals, verdict
 from ugtt.groups.data import Sample, Study
 from ugtt.groups.least_squares import Fit, mean
 from ugtt.groups.randomized_response import RandomizedResponse, SurveyResult
@@ -185,12 +185,22 @@ def _by_slope(
     x = mean(sample.x[0], sample.w) + fit.d[0, 0] * c + e
     fields = _fields(study, found, mean(sample.p[0], sample.w) + c, x)
     if check:
+        # These come first, so that their arrays and those of the bounds take turns in memory.
+        others = (
+            [] if excused else list(map(in_residuals, fits, study.samples, strict=True))
+        )
         allowed = study.each(bounds.allowed)
         ends = [bounds.ends(each, bounds.DIFFERENCE) for each in allowed]
         outcomes = [
             ({"the difference": each}, j) for each in ends for j in range(len(each.low))
         ]
-        seen = list(excused or map(signs, fits, allowed, strict=True))
+        seen = list(
+            excused
+            or (
+                [beyond_bounds(fit, each), *rest]
+                for fit, each, rest in zip(fits, allowed, others, strict=True)
+            )
+        )
         fields["checked"] = verdict(
             seen, study.columns, lambda j: bounds.sentence(*outcomes[j])
         )

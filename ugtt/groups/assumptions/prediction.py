@@ -62,8 +62,9 @@ class Leftover(NamedTuple):
 def middle_ranks(values: Floats) -> Floats:
     """How many values lie below each one, counting half of those that equal it."""
     order, found = np.argsort(values), np.empty(len(values))
-    edges = np.flatnonzero(np.diff(values[order], prepend=-np.inf, append=np.inf))
-    found[order] = np.repeat((edges[:-1] + edges[1:]) / 2, np.diff(edges))
+    ordered = values[order]
+    (edges,) = np.nonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    found[order] = np.repeat((edges[:-1] + edges[1:]) / 2, edges[1:] - edges[:-1])
     return found
 
 

@@ -59,18 +59,14 @@ class Sign(NamedTuple):
     culprit: Sequence[str] = ()
 
 
-def signs(fit: Fit, allowed: Allowed) -> list[Sign]:
-    """Every check that these data make possible."""
-    sample = allowed.sample
+def in_residuals(fit: Fit, sample: Sample) -> list[Sign]:
+    """Every check that these data make possible, other than `beyond_bounds`."""
     # The unseen groups add δ² p(1 − p) to a person's variance, and the rest is spread evenly.
     d, p = _possible_slopes(fit, sample), sample.p[:-1]
     unseen = np.maximum(d**2 @ p - (d @ p) ** 2, 0)
     variances = unseen + np.mean(fit.e**2 - unseen, axis=1, keepdims=True).clip(0)
 
-    found, left = (
-        [beyond_bounds(fit, allowed)],
-        Leftover(fit.e, variances, fit.basis, sample),
-    )
+    found, left = [], Leftover(fit.e, variances, fit.basis, sample)
     if sample.covariates:
         terms = _covariate_curves(fit, sample)
         found += _covariate_signs(fit, terms, left)
