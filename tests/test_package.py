@@ -12,7 +12,11 @@ TOPICS = ["groups", "stopping", "trend"]
 
 
 def test_import_is_light():
-    code = "import sys, ugtt; print({'matplotlib', 'sympy', 'IPython'} & set(sys.modules))"
+    code = (
+        "import sys, ugtt; ugtt.ttest([1, 3, 2, 5], [0, 0, 1, 1]);"
+        "[getattr(ugtt, name) for name in ugtt.__all__];"
+        "print({'matplotlib', 'sympy', 'IPython'} & set(sys.modules))"
+    )
     assert (
         subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
     )

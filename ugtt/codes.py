@@ -9,7 +9,7 @@ from ugtt import checks
 from ugtt.checks import Floats
 
 #: What surveys and archives write for no answer: nines, their neighbours, and small negatives.
-CODE = re.compile(r"-?(9+(\.9+)?|9+[78]|99+[56]|666+|77+|88+)|-[1-9]|-32767|-32768")
+CODE = re.compile(r"-?(9+(\.9+)?|9+[5-8]|66+|77+|88+)|-[1-9]|-100|-32767|-32768")
 
 
 def refuse_codes(name: str, values: Floats, real: Any, recurring: bool = False) -> None:
@@ -39,9 +39,12 @@ def find_code(values: Floats, real: Any, recurring: bool = False) -> float | Non
             continue
         distinct, counts = np.unique(sign * values[~np.isnan(values)], return_counts=True)
         recurs = recurring and counts[0] > 2
-        # Several codes, such as −99 and −98, may hide each other.
-        for k in range(1, min(len(distinct) - 1, 7)):
-            if not (is_code(sign * distinct[k - 1]) or (recurs and k == 1)):
+        # Several codes may hide each other, and so may a usual one and another below zero.
+        for k in range(1, min(len(distinct) - 1, 9)):
+            companion = (
+                k == 2 and distinct[1] < 0 <= distinct[2] and end < -9 and is_code(end)
+            )
+            if not (is_code(sign * distinct[k - 1]) or companion or (recurs and k == 1)):
                 break
             proof = _proof(end, sign * distinct[k:], recurring)
             if _stands_apart(distinct[k - 1], distinct[k:], counts[k:], proof):
@@ -55,7 +58,9 @@ def _proof(value: float, others: Floats, recurring: bool) -> int:
         return 8
     if -7 < value < 0 and not (value == -1 and others[0] + 1 > 0.75 * np.ptp(others)):
         return 5
-    return 1 if value < 0 <= others[0] and is_code(value) else 3
+    # Below a scale that starts at 1, a negative value is no step of it, but another code.
+    from_one = -10 < others[0] < 0 < others[-1] and (abs(others) >= 1).all()
+    return 1 if value < 0 and (others[0] >= 0 or from_one) and is_code(value) else 3
 
 
 def spelt(value: float) -> str:

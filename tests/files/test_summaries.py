@@ -89,3 +89,15 @@ def test_a_row_can_be_vouched_for():
     row = summary(table, "mean", "Avg")
     file = io.BytesIO(pd.concat([table, row]).to_csv(index=False).encode())
     assert len(read_columns(file, KINDS, real=[row.mark.item()])) == 41
+
+
+@pytest.mark.parametrize("place", [20, 7000, 12_000])
+def test_a_total_that_is_out_of_date_is_refused_wherever_it_stands(place):
+    table = pupils(12_000, np.random.default_rng(1))
+    total = pd.DataFrame({"name": ["Total"], "mark": [1234.5], "p": [0.53]})
+    with pytest.raises(ValueError, match=f"Row {place + 2:,} .* as large as a total"):
+        read(pd.concat([table[:place], total, table[place:]]))
+    assert (
+        len(read(pd.concat([table[:place], total.assign(name="P0"), table[place:]])))
+        == 12_001
+    )

@@ -330,3 +330,62 @@ def test_a_ragged_row_deep_in_a_large_file_keeps_its_number():
         7.5,
         800_000 % 97 + 0.25,
     ]
+
+
+SCHOOLS = ["St Mary", "King's", "Hill-Top", "Zürich"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "odd", "message"),
+    [
+        *(
+            (SCHOOLS, twin, "Spell them alike")
+            for twin in ["St. Mary", "King’s", "Hill–Top", "Zurich", "Zürich\u200b"]
+        ),
+        *(
+            (SCHOOLS, sign, "a sign among names")
+            for sign in ["-", "?", "#NV", r"\N", '""""']
+        ),
+        (list("1234"), "-99", "--missing -99"),
+        (list("1234"), "999", "--missing 999"),
+        (SCHOOLS, "1.23456E+11", "has rounded"),
+    ],
+)
+def test_a_label_that_is_no_cluster_of_its_own(labels, odd, message):
+    with pytest.raises(ValueError, match=f"Row 14 .*{message}"):
+        read("\n".join(["school", *labels * 3, odd]), {"school": "label"})
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["+", "-"],
+        ["A+", "A-", "A"],
+        ["1-11", "11-1"],
+        ["1.1", "11"],
+        ["か", "が"],
+        ["#1", "a", "b"],
+    ],
+)
+def test_labels_that_only_look_alike(labels):
+    assert list(read("\n".join(["a", *labels * 2]), {"a": "label"}).a) == labels * 2
+
+
+def test_a_short_row_is_refused_if_its_numbers_may_have_slipped():
+    text = "id,p,x,age\n1,0.5,70.3,48\n2,0.9,77.2,26\n3,0.3,34\n4,0.4,45.3,56\n5,0.1,50,31"
+    with pytest.raises(ValueError, match="Row 4 has 3 cells where others have 4"):
+        read(text, {"x": "number"})
+
+
+def test_thousands_may_have_points_beside_commas_between_columns():
+    text, kinds = "x,p\n1.406,0.51\n856,0.17", {"x": "number", "p": "probability"}
+    with pytest.raises(ValueError, match="Pass --decimal"):
+        read(text, kinds)
+    assert_allclose(read(text, kinds, decimal=","), [[1406, 0.51], [856, 0.17]])
+
+
+def test_an_open_quotation_mark_in_a_large_file_is_named():
+    rows = ["x,note"] + ["1.25,some words here"] * 600_000
+    rows[200] = '1.25,"some words'
+    with pytest.raises(ValueError, match=r"Line 201 .* quotation mark"):
+        read("\n".join(rows), {"x": "number"})

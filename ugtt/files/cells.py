@@ -11,6 +11,7 @@ from ugtt.checks import Floats
 
 MISSING = ["", ".", "na", "n/a", "#n/a", "nan", "null", "#null!", "<na>"]
 ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+TYPED = str.maketrans("‘’ʼ`“”‐‑–—−", "''''\"\"-----")
 OTHER = {".": ",", ",": "."}
 
 #: A number, as in −1,234.5e3 or 35 %, with each decimal mark.
@@ -129,8 +130,12 @@ class Column(NamedTuple):
 
 
 def _likeness(label: str) -> str:
-    """What is left of a label without its case, its width, and its needless stop or zeros."""
-    plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+    """What is left of a label without what typing varies: case, accents, stops and zeros."""
+    plain = unicodedata.normalize("NFKD", label).casefold().translate(TYPED)
+    plain = "".join(
+        c for c in plain if unicodedata.category(c) != "Cf"
+    )  # The invisible ones.
+    plain = re.sub(r"[\u0300-\u036f]|\.(?!\d)", "", plain)
     return re.sub(r"^(-?)0*(\d+)([.,]0+)?$", r"\1\2", plain)
 
 

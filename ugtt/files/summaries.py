@@ -5,13 +5,15 @@ too, so the row must also look unlike the others. One that does not does little 
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ugtt.checks import Codes, Floats
+from ugtt.codes import is_code
 
 #: A table's summaries are among its last rows, and its first subtotal among these first ones.
 LAST, FIRST = 30, 5000
@@ -19,30 +21,50 @@ LAST, FIRST = 30, 5000
 #: Numbers that would match a statistic by chance more often than this prove nothing.
 CHANCE = 0.005
 
+#: A number that is this many times as large as most others may be a total.
+TOTAL = 8
+
 
 @np.errstate(all="ignore")  # An infinite value is refused later, and by name.
 def refuse(
     numbers: pd.DataFrame, everything: Callable[[], pd.DataFrame], real: Collection[float]
 ) -> None:
     """Refuse a summary among the numbers. `everything` loads all the file's columns."""
-    n, cells = len(numbers), None
-    if n < 4 or not numbers.size:
+    if len(numbers) < 4 or not numbers.size:
         return
+    for row, why in _summaries(numbers, cache(everything), real):
+        raise ValueError(
+            f"Row {row.name:,} seems to be a summary and not a person: {why}. Delete all such "
+            f"rows; or, if it is a person, pass --real {row.iloc[0]:.15g}."
+        )
+
+
+def _summaries(
+    numbers: pd.DataFrame, everything: Callable[[], pd.DataFrame], real: Collection[float]
+) -> Iterator[tuple[Any, str]]:
+    """Each row that is a summary, and how that shows."""
+    n, head = len(numbers), numbers.iloc[: FIRST + 1]
+    spread = np.arange(0, n, n // 500 + 1)
     # Turned round, a summary of the rows below becomes one of the rows above.
-    head = numbers.iloc[: FIRST + 1]
     for rows in (numbers, numbers[::-1], head.iloc[np.roll(np.arange(len(head)), -1)]):
         for place, run in list(_suspects(rows.to_numpy().T).items())[-50:]:
-            row = rows.iloc[place]
-            if row.isin(real).any():
+            if rows.iloc[place].isin(real).any():
                 continue
-            cells = everything() if cells is None else cells
-            some = np.unique(np.r_[: min(place, 500), 0 : len(rows) : n // 500 + 1, place])
-            if _stands_out(rows.iloc[some], cells, *np.searchsorted(some, [place, run])):
-                raise ValueError(
-                    f"Row {rows.index[place]:,} seems to be a summary and not a person: its "
-                    "numbers are the sum, mean or SD of other rows. Delete all such rows; or, "
-                    f"if it is a person, pass --real {row.iloc[0]:.15g}."
-                )
+            some = np.unique(np.r_[: min(place, 500), spread[spread < len(rows)], place])
+            few, where = rows.iloc[some], np.searchsorted(some, [place, run]).tolist()
+            if _is_far(few, *where) or _looks_odd(few, everything(), *where):
+                yield rows.iloc[place], "its numbers are the sum, mean or SD of other rows"
+
+    # A total may be out of date, or lie anywhere. It still dwarfs the people.
+    size = abs(np.nan_to_num(numbers.iloc[:, 0].to_numpy()))
+    place = int(size.argmax())
+    row, few = numbers.iloc[place], numbers.iloc[np.r_[spread[spread != place], place]]
+    dwarfs = size[place] > TOTAL * np.quantile(size[spread], 0.8) > 0
+    excused = row.isin(real).any() or is_code(
+        row.iloc[0]
+    )  # A code has a message of its own.
+    if dwarfs and not excused and _looks_odd(few, everything(), len(few) - 1, len(few) - 1):
+        yield row, "it is as large as a total, and is written unlike the others"
 
 
 def _suspects(columns: Floats) -> dict[int, int]:
@@ -99,16 +121,16 @@ def _statistics(values: Floats, ends: Codes) -> Floats:
     )
 
 
-def _stands_out(numbers: pd.DataFrame, cells: pd.DataFrame, place: int, run: int) -> bool:
-    """Whether this row looks unlike the first `run` rows, and unlike most others."""
+def _is_far(numbers: pd.DataFrame, place: int, run: int) -> bool:
+    """Whether this is one of the last rows, and lies far from the first `run` rows."""
     distance = abs(numbers - numbers.median())
     usual = np.maximum(distance.iloc[:run].max(), distance.quantile(0.7))
-    if (
-        run > 4
-        and place >= len(numbers) - LAST
-        and (distance.iloc[place] > 5 * usual).any()
-    ):
-        return True
+    far = (distance.iloc[place] > 5 * usual).any()
+    return bool(far and run > 4 and place >= len(numbers) - LAST)
+
+
+def _looks_odd(numbers: pd.DataFrame, cells: pd.DataFrame, place: int, run: int) -> bool:
+    """Whether this row is written unlike the first `run` rows, and unlike most others."""
     unit = _unit(numbers.fillna(0).to_numpy().T)
     finest = np.minimum(np.quantile(unit, 0.3, axis=1), unit[:, :run].min(axis=1))
     shapes = cells.loc[numbers.index].astype(object).map(_shape)

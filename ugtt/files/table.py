@@ -107,14 +107,8 @@ def read_columns(
             grid.labelled.get(places[name], ()),
         )
     for name in kinds:
-        by_number = name not in numeric and pd.api.types.is_numeric_dtype(
-            columns[name].cells
-        )
-        if (
-            kinds[name] == "covariate" and by_number
-        ):  # The file declares it to be categories.
-            values = np.where(table[name].isna(), np.nan, columns[name].numbers(".")[0])
-            _refuse_range(columns[name], "covariate", values, list(real), ())
+        if kinds[name] in ("label", "covariate") and name not in numeric:
+            _refuse_markers(columns[name], table[name].array, list(real))
     table.attrs["notes"] = notes
     return table
 
@@ -212,7 +206,7 @@ def _decimal_marks(
             mark = "." if "." in text[marked].iloc[0] else ","
             hundreds = text.str.fullmatch(r"-?\d\d\d").any()  # As in 980 beside 1.050.
             settled = any(own.values())
-            if others == {mark} and (settled or not hundreds):
+            if others == {mark} and not hundreds:
                 marks[name] = mark
             elif others == {OTHER[mark]} and settled and (hundreds or separator == mark):
                 marks[name] = OTHER[mark]
@@ -272,6 +266,26 @@ def _code(values: Any, real: Any, labelled: Collection[Any]) -> float | None:
                 return float(v)
             break
     return find_code(values, real)
+
+
+def _refuse_markers(column: Column, labels: Any, real: Any) -> None:
+    """Refuse a label that stands for no answer, or has lost what told it from others."""
+    names = labels.categories
+    signs = names.str.fullmatch(r"[^\pL\pN]+|[#\\]\pL.*")  # Such as ?, #NV or a ditto mark.
+    if 0 < signs.sum() < len(names) / 2:
+        raise column.error(
+            labels.isin(names[signs]),
+            "which is a sign among names. If it means missing, declare it with --missing; "
+            "otherwise write the name.",
+        )
+    if (rounded := names.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d\d")).any():
+        raise column.error(
+            labels.isin(names[rounded]),
+            "a long number that a spreadsheet has rounded. Save the column as text.",
+        )
+    if (numbers := pd.to_numeric(names, errors="coerce")).notna().all():
+        values = np.r_[numbers, np.nan][labels.codes]
+        _refuse_range(column, "covariate", values, real, ())
 
 
 def _mostly_differ(levels: int, rows: int) -> bool:

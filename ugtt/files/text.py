@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 lazy import charset_normalizer
 lazy import pyarrow.csv as arrow
-lazy from pyarrow import py_buffer
+lazy from pyarrow import ArrowInvalid, py_buffer
 
 #: The header must be among this many first rows.
 HEADER_ROWS = 100
@@ -67,12 +67,13 @@ def _records(data: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row, after the number of the line on which it ends."""
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    end = 0
     try:
         for row in reader:
-            yield reader.line_num, row
+            yield (end := reader.line_num), row
     except csv.Error as error:
         raise ValueError(
-            f"Line {reader.line_num:,} cannot be read ({error}). "
+            f"Line {end + 1:,} cannot be read ({error}). "
             "Look for a quotation mark that is not closed."
         ) from None
 
@@ -81,54 +82,33 @@ def _load(
     data: bytes, separator: str, head: list[list[str]], header: int, places: list[int]
 ) -> pd.DataFrame:
     named, rows = len(head[header - 1]), [row for row in head[header:] if any(row)]
-    width = max(len(rows[len(rows) // 2]) if rows else named, max(places) + 1)
-    ragged: dict[int, list[str]] = {}
-
-    def set_aside(row: Any) -> str:
-        ragged[row.number] = next(_records(row.text.encode(), separator))[1]
-        return "skip"
-
-    names = [str(i) for i in range(width)]
-    wanted = [names[i] for i in sorted({*places, *range(named, width)})]
-    # R quotes text but not numbers, so its "NA" is a name. Others may quote everything.
+    usual = sorted(rows, key=len)[len(rows) // 2] if rows else head[header - 1]
+    width = max(len(usual), max(places) + 1)
     quoted = b'"' in data
+    # R quotes text but not numbers, so its "NA" is a name. Others may quote everything.
     all_quoted = quoted and data.count(b'"') >= 2 * named * data.count(b"\n")
-    options = (
-        arrow.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=quoted,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow.ConvertOptions(
-            include_columns=wanted,
-            column_types=dict.fromkeys(wanted, "large_string"),
-            null_values=["NA"],
-            strings_can_be_null=True,
-            quoted_strings_can_be_null=all_quoted,
-        ),
-    )
-    # Threads cannot number the rows, so a file with ragged ones is read again without them.
-    for threads in (True, False):
-        ragged.clear()
-        how = arrow.ReadOptions(column_names=names, use_threads=threads, block_size=2**22)
-        ended = data if data.endswith(b"\n") else data + b"\n"
-        table = arrow.read_csv(py_buffer(ended), how, *options).to_pandas()
-        if not ragged:
-            break
-    table = table.rename(columns=int).fillna(GAP)
-    table.index = pd.RangeIndex(1, len(table) + len(ragged) + 1).difference(list(ragged))
+    try:
+        wanted = sorted({*places, *range(named, width)})
+        table, ragged = _parse(data, separator, width, wanted, all_quoted)
+    except ArrowInvalid:
+        # A cell runs on for megabytes. The slower reader can say where it starts.
+        _refuse_stray_quotes(data, separator, named, header)
+        raise
     if quoted and len(table) + len(ragged) < len(data.splitlines()):
         _refuse_stray_quotes(data, separator, named, header)
     if ragged:
+        split = {n: next(_records(row.encode(), separator))[1] for n, row in ragged.items()}
+        # A note at a row's end may be left off. With a number there, any cell may be the one.
+        if re.match(r".?\d", usual[-1]):
+            _refuse_short(split, header, max(*places, 1), min(width, named))
         others = pd.DataFrame(
-            map(dict, map(enumerate, ragged.values())), list(ragged), dtype=str
+            map(dict, map(enumerate, split.values())), list(split), dtype=str
         ).replace("NA", GAP)
         kept = [i for i in range(others.shape[1]) if i in table or i >= named]
         table = pd.concat([table, others[kept]]).sort_index().fillna("")
     table = table.loc[header + 1 :]
 
-    beyond = table.loc[:, table.columns >= named].apply(
+    beyond = table.loc[:, table.columns.to_numpy() >= named].apply(
         lambda cells: cells.str.strip() != ""
     )
     remedy = "If the first column holds row names, start the header with a separator."
@@ -148,6 +128,53 @@ def _load(
             f"{remedy} If not, end the header with one."
         )
     return pd.DataFrame(table[places])
+
+
+def _parse(
+    data: bytes, separator: str, width: int, wanted: list[int], all_quoted: bool
+) -> tuple[pd.DataFrame, dict[int, str]]:
+    """The wanted cells of the rows that have this width, and the other rows, by row number."""
+    names, ragged = [str(i) for i in range(width)], {}
+
+    def set_aside(row: Any) -> str:
+        ragged[row.number] = row.text
+        return "skip"
+
+    read = partial(
+        arrow.read_csv,
+        py_buffer(data if data.endswith(b"\n") else data + b"\n"),
+        parse_options=arrow.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=b'"' in data,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        convert_options=arrow.ConvertOptions(
+            include_columns=[names[i] for i in wanted],
+            column_types=dict.fromkeys(names, "large_string"),
+            null_values=["NA"],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=all_quoted,
+        ),
+    )
+    options = partial(arrow.ReadOptions, column_names=names, block_size=2**22)
+    cells = read(options())
+    if ragged:  # Threads cannot number the rows.
+        ragged.clear()
+        cells = read(options(use_threads=False))
+    table = cells.to_pandas().rename(columns=int).fillna(GAP)
+    table.index = pd.RangeIndex(1, len(table) + len(ragged) + 1).difference(list(ragged))
+    return table, ragged
+
+
+def _refuse_short(rows: dict[int, list[str]], header: int, last: int, width: int) -> None:
+    """Refuse a row that reaches the last wanted place, but lacks a cell."""
+    for number, row in rows.items():
+        if number > header and last < len(row) < width and any(row[1:]):
+            raise ValueError(
+                f"Row {number:,} has {len(row)} cells where others have {width}, so its values "
+                "may be in the wrong columns. Write a separator for each empty cell."
+            )
 
 
 def _are_row_names(cells: list[str]) -> bool:
