@@ -94,10 +94,14 @@ def test_a_row_can_be_vouched_for():
 @pytest.mark.parametrize("place", [20, 7000, 12_000])
 def test_a_total_that_is_out_of_date_is_refused_wherever_it_stands(place):
     table = pupils(12_000, np.random.default_rng(1))
-    total = pd.DataFrame({"name": ["Total"], "mark": [1234.5], "p": [0.53]})
+    total = pd.DataFrame({"name": ["Total"], "mark": [57.0 * place], "p": [0.53]})
     with pytest.raises(ValueError, match=f"Row {place + 2:,} .* as large as a total"):
         read(pd.concat([table[:place], total, table[place:]]))
-    assert (
-        len(read(pd.concat([table[:place], total.assign(name="P0"), table[place:]])))
-        == 12_001
-    )
+
+
+def test_a_lone_subtotal_is_refused_but_not_the_top_earner():
+    table = pupils(200, np.random.default_rng(1)).assign(age=30, town="Bern", job="cook")
+    row = pd.DataFrame({"name": ["Anna-Lena"], "mark": [1234.5], "p": [0.53]})
+    with pytest.raises(ValueError, match=r"Row 102 .* as large as a total"):
+        read(pd.concat([table[:100], row, table[100:]]))
+    assert len(read(pd.concat([table[:100], row.assign(town="Bern"), table[100:]]))) == 201

@@ -373,7 +373,7 @@ def test_labels_that_only_look_alike(labels):
 
 def test_a_short_row_is_refused_if_its_numbers_may_have_slipped():
     text = "id,p,x,age\n1,0.5,70.3,48\n2,0.9,77.2,26\n3,0.3,34\n4,0.4,45.3,56\n5,0.1,50,31"
-    with pytest.raises(ValueError, match="Row 4 has 3 cells where others have 4"):
+    with pytest.raises(ValueError, match="Row 4 has 3 cells where others have more"):
         read(text, {"x": "number"})
 
 
@@ -389,3 +389,38 @@ def test_an_open_quotation_mark_in_a_large_file_is_named():
     rows[200] = '1.25,"some words'
     with pytest.raises(ValueError, match=r"Line 201 .* quotation mark"):
         read("\n".join(rows), {"x": "number"})
+
+
+def test_text_that_has_slipped_into_a_column_of_numbers():
+    text = "id,x,age,sex\n1,70.3,48,male\n2,26,female\n3,45.3,56,male\n4,50,31,male"
+    with pytest.raises(ValueError, match="Row 3 has 3 cells"):
+        read(text, {"x": "number"})
+
+
+def test_a_last_column_of_numbers_may_be_left_off_for_many():
+    rows = ["id,x,known"] + [f"{i},{i % 17}.5" + ",1" * (i < 100) for i in range(1000)]
+    assert len(read("\n".join(rows), {"x": "number"})) == 1000
+
+
+def test_the_advice_for_a_code_spares_the_same_number_in_another_column():
+    text = "x,home town\n" + "".join(f"{i % 12},{1 + i % 2}\n" for i in range(36)) + "4,9"
+    kinds = {"x": "number", "home town": "label"}
+    with pytest.raises(ValueError, match="--missing home_town=9,"):
+        read(text, kinds)
+    assert read(text, kinds, missing=["home_town=9"]).isna().sum().tolist() == [0, 1]
+    with pytest.raises(ValueError, match="names the column 'town'"):
+        read(text, kinds, missing=["town=9"])
+
+
+@pytest.mark.parametrize("labels", [["Habo", "Håbo"], ["AA", "Aa"], ["1+", "2+", "-"]])
+def test_a_label_can_be_vouched_for(labels):
+    text = "\n".join(["a", *labels * 2])
+    with pytest.raises(ValueError, match="--real"):
+        read(text, {"a": "label"})
+    assert list(read(text, {"a": "label"}, real=labels[-1:]).a) == labels * 2
+
+
+def test_utf_8_is_taken_for_what_it_is():
+    rows = [f"−{i}.3,{kind}" for i in range(20) for kind in ("A−", "B+", "O−")]
+    table = read("\n".join(["x,blood", *rows]), {"x": "number", "blood": "label"})
+    assert set(table.blood) == {"A−", "B+", "O−"}

@@ -31,6 +31,13 @@ def chance(text: str) -> float:
     raise click.BadParameter(f"{text} is not a chance from 0 to 1, such as 0.8 or 5/6.")
 
 
+def _number_or_label(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
 def shared(command: Callable[..., None]) -> Callable[..., None]:
     for option in [
         as_json,
@@ -66,16 +73,16 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
     for option in [
         click.option(
             "--real",
-            type=float,
+            type=_number_or_label,
             multiple=True,
             metavar="VALUE",
-            help="A measurement that looks like a code for missing. Repeatable.",
+            help="A measurement or a label that is right, though it looks wrong. Repeatable.",
         ),
         click.option(
             "--missing",
             multiple=True,
             metavar="CODE",
-            help="A number or word that stands for missing. Repeatable.",
+            help="A number or word that stands for missing, or COLUMN=CODE. Repeatable.",
         ),
         click.option(
             "--encoding", metavar="NAME", help="The text's encoding, such as cp1251."

@@ -50,7 +50,7 @@ def trend(date: str, value: str, **given: Any) -> None:
         series,
         errors=given["errors"],
         harmonics=given["harmonics"],
-        real=given["real"],
+        real=[each for each in given["real"] if not isinstance(each, str)],
         rng=given["seed"],
     )
     summary = fit.summary()

@@ -105,7 +105,7 @@ class Column(NamedTuple):
             )
         return values, bool(signed.any())
 
-    def labels(self, codes: Any = ()) -> "pd.Categorical":
+    def labels(self, codes: Any = (), real: Any = ()) -> "pd.Categorical":
         """The cells as categories. A spreadsheet's 7.0 is the label 7."""
         found, distinct = pd.factorize(self.cells)
         missing = set(map(_likeness, codes))
@@ -118,13 +118,13 @@ class Column(NamedTuple):
             likeness = _likeness(text)
             if (text.casefold() in MISSING and cell != "NA") or likeness in missing:
                 labels.append(None)
-            elif spelt.setdefault(likeness, text) == text:
+            elif text in real or spelt.setdefault(likeness, text) == text:
                 labels.append(text)
             else:
                 raise self.error(
                     found == code,
                     f"and another row holds {spelt[likeness]!r}. Spell them alike if "
-                    "they are the same, or rename one.",
+                    "they are the same, or else pass one to --real.",
                 )
         return pd.Categorical(labels).take(found, allow_fill=True)
 

@@ -21,7 +21,7 @@ LAST, FIRST = 30, 5000
 #: Numbers that would match a statistic by chance more often than this prove nothing.
 CHANCE = 0.005
 
-#: A number that is this many times as large as most others may be a total.
+#: A number that is this many times as large as all but five others may be a total.
 TOTAL = 8
 
 
@@ -55,16 +55,23 @@ def _summaries(
             if _is_far(few, *where) or _looks_odd(few, everything(), *where):
                 yield rows.iloc[place], "its numbers are the sum, mean or SD of other rows"
 
-    # A total may be out of date, or lie anywhere. It still dwarfs the people.
-    size = abs(np.nan_to_num(numbers.iloc[:, 0].to_numpy()))
-    place = int(size.argmax())
-    row, few = numbers.iloc[place], numbers.iloc[np.r_[spread[spread != place], place]]
-    dwarfs = size[place] > TOTAL * np.quantile(size[spread], 0.8) > 0
-    excused = row.isin(real).any() or is_code(
-        row.iloc[0]
-    )  # A code has a message of its own.
-    if dwarfs and not excused and _looks_odd(few, everything(), len(few) - 1, len(few) - 1):
-        yield row, "it is as large as a total, and is written unlike the others"
+    if (place := _largest(numbers.iloc[:, 0].to_numpy())) is not None:
+        row, few = numbers.iloc[place], numbers.iloc[np.r_[spread[spread != place], place]]
+        if row.isin(real).any() or is_code(row.iloc[0]):  # A code has a message of its own.
+            return
+        # A total may be out of date, or sum up only some rows. Then its row is mostly empty.
+        sides = numbers.iloc[:place, 0].sum(), numbers.iloc[place + 1 :, 0].sum()
+        bare = (everything().loc[row.name].map(_shape) == "").mean() >= 0.5
+        likely = bare or np.isclose(row.iloc[0], sides, rtol=0.2).any()
+        if likely and _looks_odd(few, everything(), len(few) - 1, len(few) - 1):
+            yield row, "it is as large as a total, and is written unlike the others"
+
+
+def _largest(values: Floats) -> int | None:
+    """The place of a value that dwarfs the others, if there is one."""
+    size = abs(np.nan_to_num(values, posinf=0, neginf=0))
+    dwarfs = len(size) > 10 and size.max() > TOTAL * np.partition(size, -6)[-6] > 0
+    return int(size.argmax()) if dwarfs else None
 
 
 def _suspects(columns: Floats) -> dict[int, int]:

@@ -31,7 +31,7 @@ def read_columns(
     encoding: str | None = None,
     date_order: str | None = None,
     missing: Collection[str] = (),
-    real: Collection[float] = (),
+    real: Collection[float | str] = (),
 ) -> pd.DataFrame:
     """The named columns, indexed by row number, with NaN for what is missing.
 
@@ -54,7 +54,12 @@ def read_columns(
     )
     if cells.empty:
         raise ValueError("The file has a header but no data. It needs a row per person.")
-    columns = {name: _without(Column(name, cells[places[name]]), missing) for name in kinds}
+    codes = {name: _declared(missing, name, names) for name in kinds}
+    columns = {
+        name: _without(Column(name, cells[places[name]]), codes[name]) for name in kinds
+    }
+    real_labels = [each if isinstance(each, str) else spelt(each) for each in real]
+    real_numbers = [each for each in real if not isinstance(each, str)]
 
     for name in kinds:
         if kinds[name] == "number" and any(
@@ -80,11 +85,11 @@ def read_columns(
     table = pd.DataFrame(index=cells.index)
     for name, column in columns.items():
         if name in numeric:
-            table[name] = _numbers(column, kinds[name], marks[name], missing, notes)
+            table[name] = _numbers(column, kinds[name], marks[name], codes[name], notes)
         elif kinds[name] == "date":
             table[name] = dates(column, date_order, notes)
         else:
-            table[name] = _labels(column, kinds[name], missing)
+            table[name] = _labels(column, kinds[name], codes[name], real_labels)
         if table[name].isna().all():
             raise ValueError(
                 f"Column {name!r} has no values. Fill it in, or name another. If it holds "
@@ -96,19 +101,18 @@ def read_columns(
 
     if "date" not in kinds.values():  # A summary has no date.
         summaries.refuse(
-            table[[n for n in kinds if kinds[n] in MEASURED[:2]]], everything, real
+            table[[n for n in kinds if kinds[n] in MEASURED[:2]]], everything, real_numbers
         )
-    for name in numeric:
-        _refuse_range(
-            columns[name],
-            kinds[name],
-            table[name].to_numpy(),
-            list(real),
-            grid.labelled.get(places[name], ()),
-        )
-    for name in kinds:
-        if kinds[name] in ("label", "covariate") and name not in numeric:
-            _refuse_markers(columns[name], table[name].array, list(real))
+    for name, column in columns.items():
+        if name in numeric:
+            values = table[name].to_numpy()
+            _refuse_range(column, kinds[name], values)
+        elif kinds[name] in ("label", "covariate"):
+            _refuse_markers(column, table[name].array, real_labels)
+            values = _as_numbers(table[name].array)
+        if kinds[name] in ("number", "label", "covariate"):
+            labelled = grid.labelled.get(places[name], ()) if name in numeric else ()
+            _refuse_code(column, values, _code(values, real_numbers, labelled), table)
     table.attrs["notes"] = notes
     return table
 
@@ -175,6 +179,17 @@ def _without_subheads(
     return cells
 
 
+def _declared(missing: Collection[str], name: str, header: list[str]) -> list[str]:
+    """One column's codes for missing. A code such as age=99 holds for that column alone."""
+    split = [code.rpartition("=") for code in missing]
+    for where, _, _ in split:
+        if where and key(where) not in map(key, header):
+            raise ValueError(
+                f"--missing names the column {where!r}, but the file has none."
+            )
+    return [code for where, _, code in split if key(where) in ("", key(name))]
+
+
 def _without(column: Column, codes: Collection[str]) -> Column:
     """The column with the user's words for missing made empty."""
     if not codes or pd.api.types.is_numeric_dtype(column.cells):
@@ -234,18 +249,24 @@ def _numbers(
     return values / 100 if per_cent and kind == "probability" else values
 
 
-def _refuse_range(
-    column: Column, kind: Kind, values: Any, real: Any, labelled: Collection[Any]
+def _refuse_code(
+    column: Column, values: Any, code: float | None, table: pd.DataFrame
 ) -> None:
+    if code is None:
+        return
+    # The advice must not wipe out the same number where it is a measurement.
+    shared = table.drop(columns=column.name).isin([code, spelt(code)]).any(axis=None)
+    where = f"{'_'.join(column.name.split())}=" if shared else ""
+    raise column.error(
+        values == code,
+        "which stands apart from all other values, and looks like a code for missing. Pass "
+        f"--missing {where}{spelt(code)}, or --real {spelt(code)} if it is a measurement.",
+    )
+
+
+def _refuse_range(column: Column, kind: Kind, values: Any) -> None:
     if np.isinf(values).any():
         raise column.error(np.isinf(values), "which is too large. Correct it.")
-    code = _code(values, real, labelled) if kind in ("number", "covariate") else None
-    if code is not None:
-        raise column.error(
-            values == code,
-            "which stands apart from all other values, and looks like a code for missing. Pass "
-            f"--missing {spelt(code)}, or --real {spelt(code)} if it is a measurement.",
-        )
     if kind == "binary" and (other := ~np.isin(values, [0, 1]) & ~np.isnan(values)).any():
         raise column.error(other, "which is neither 1 nor 0. Recode it.")
     if kind == "probability" and (outside := (values < 0) | (values > 1)).any():
@@ -271,21 +292,29 @@ def _code(values: Any, real: Any, labelled: Collection[Any]) -> float | None:
 def _refuse_markers(column: Column, labels: Any, real: Any) -> None:
     """Refuse a label that stands for no answer, or has lost what told it from others."""
     names = labels.categories
-    signs = names.str.fullmatch(r"[^\pL\pN]+|[#\\]\pL.*")  # Such as ?, #NV or a ditto mark.
+    signs = names.str.fullmatch(
+        r"[^\pL\pN]+|\\N|#\pL+(/0)?[!?]?"
+    )  # Such as ?, #NV or a ditto mark.
+    signs &= ~names.isin(real)
     if 0 < signs.sum() < len(names) / 2:
         raise column.error(
             labels.isin(names[signs]),
             "which is a sign among names. If it means missing, declare it with --missing; "
-            "otherwise write the name.",
+            "if it is a name, with --real. Write out a ditto mark.",
         )
     if (rounded := names.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d\d")).any():
         raise column.error(
             labels.isin(names[rounded]),
             "a long number that a spreadsheet has rounded. Save the column as text.",
         )
-    if (numbers := pd.to_numeric(names, errors="coerce")).notna().all():
-        values = np.r_[numbers, np.nan][labels.codes]
-        _refuse_range(column, "covariate", values, real, ())
+
+
+def _as_numbers(labels: Any) -> Any:
+    """Each row's label as a number; or no rows, unless all labels are numbers."""
+    numbers = np.asarray(pd.to_numeric(labels.categories, errors="coerce"), float)
+    return (
+        np.r_[numbers, np.nan][labels.codes] if np.isfinite(numbers).all() else numbers[:0]
+    )
 
 
 def _mostly_differ(levels: int, rows: int) -> bool:
@@ -293,8 +322,10 @@ def _mostly_differ(levels: int, rows: int) -> bool:
     return levels > max(10, rows / 2)
 
 
-def _labels(column: Column, kind: Kind, codes: Collection[str]) -> "pd.Categorical":
-    labels = column.labels(codes)
+def _labels(
+    column: Column, kind: Kind, codes: Collection[str], real: Collection[str]
+) -> "pd.Categorical":
+    labels = column.labels(codes, real)
     levels, gaps = len(labels.categories), pd.isna(labels)
     if kind == "covariate" and _mostly_differ(levels, len(labels)):
         raise ValueError(

@@ -13,11 +13,15 @@ lazy import charset_normalizer
 lazy import pyarrow.csv as arrow
 lazy from pyarrow import ArrowInvalid, py_buffer
 
+from ugtt.files.cells import MISSING
+
 #: The header must be among this many first rows.
 HEADER_ROWS = 100
 
 #: What a loader puts for NA, so that a cell which still holds NA is a name, such as Namibia's.
 GAP = "."
+
+NUMERIC = re.compile(r" *[-.,]?\d")
 
 
 class Grid(NamedTuple):
@@ -42,12 +46,14 @@ class Grid(NamedTuple):
 def grids(data: bytes, encoding: str | None) -> Iterator[Grid]:
     """The text, split at each separator in turn."""
     # Columns of numbers look like noise to the library, so no reading is ruled out for that.
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         data,
         cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"],
         threshold=100,
         preemptive_behaviour=False,
-    ).best()
+    )
+    # Other encodings are hardly ever valid UTF-8 by chance.
+    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
     if match is not None and (match.encoding != "utf_8" or match.bom):
         data = str(match).encode()
     if match is None or b"\0" in data:
@@ -57,7 +63,7 @@ def grids(data: bytes, encoding: str | None) -> Iterator[Grid]:
         )
     guessed = match.encoding == "cp1252" and not encoding
     notes = ["as Windows-1252; if letters are wrong, pass --encoding"] * guessed
-    del match
+    del match, matches
     for separator in ";\t|,":  # Commas come last, since a lone column may hold 0,35.
         head = [row for _, row in islice(_records(data, separator), HEADER_ROWS)]
         yield Grid(head, partial(_load, data, separator, head), notes, separator=separator)
@@ -98,9 +104,14 @@ def _load(
         _refuse_stray_quotes(data, separator, named, header)
     if ragged:
         split = {n: next(_records(row.encode(), separator))[1] for n, row in ragged.items()}
-        # A note at a row's end may be left off. With a number there, any cell may be the one.
-        if re.match(r".?\d", usual[-1]):
-            _refuse_short(split, header, max(*places, 1), min(width, named))
+        short = {
+            n: row
+            for n, row in split.items()
+            if n > header
+            and max(*places, 1) < len(row) < min(width, named)
+            and any(row[1:])
+        }
+        _refuse_slipped(short, usual, rare=len(short) <= max(2, len(table) / 20))
         others = pd.DataFrame(
             map(dict, map(enumerate, split.values())), list(split), dtype=str
         ).replace("NA", GAP)
@@ -167,12 +178,15 @@ def _parse(
     return table, ragged
 
 
-def _refuse_short(rows: dict[int, list[str]], header: int, last: int, width: int) -> None:
-    """Refuse a row that reaches the last wanted place, but lacks a cell."""
-    for number, row in rows.items():
-        if number > header and last < len(row) < width and any(row[1:]):
+def _refuse_slipped(short: dict[int, list[str]], usual: list[str], rare: bool) -> None:
+    """Refuse a short row, unless what it lacks seems to be a last column that is optional."""
+    for number, row in short.items():
+        # Text has moved to where a number belongs; or any of several numbers may be the one.
+        last = usual[len(row) - 1] if len(row) <= len(usual) else ""
+        moved = NUMERIC.match(last) and row[-1].isalpha() and row[-1].lower() not in MISSING
+        if moved or (rare and NUMERIC.match(usual[-1])):
             raise ValueError(
-                f"Row {number:,} has {len(row)} cells where others have {width}, so its values "
+                f"Row {number:,} has {len(row)} cells where others have more, so its values "
                 "may be in the wrong columns. Write a separator for each empty cell."
             )
 
