@@ -61,7 +61,7 @@ def _summaries(
             return
         # A total may be out of date, or sum up only some rows. Then its row is mostly empty.
         sides = numbers.iloc[:place, 0].sum(), numbers.iloc[place + 1 :, 0].sum()
-        bare = (everything().loc[row.name].map(_shape) == "").mean() >= 0.5
+        bare = (everything().loc[few.index[-1:]].map(_shape) == "").to_numpy().mean() >= 0.5
         likely = bare or np.isclose(row.iloc[0], sides, rtol=0.2).any()
         if likely and _looks_odd(few, everything(), len(few) - 1, len(few) - 1):
             yield row, "it is as large as a total, and is written unlike the others"
