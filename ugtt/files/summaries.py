@@ -55,12 +55,12 @@ def _summaries(
             if _is_far(few, *where) or _looks_odd(few, everything(), *where):
                 yield rows.iloc[place], "its numbers are the sum, mean or SD of other rows"
 
-    if (place := _largest(numbers.iloc[:, 0].to_numpy())) is not None:
-        row, few = numbers.iloc[place], numbers.iloc[np.r_[spread[spread != place], place]]
+    if (top := _largest(numbers.iloc[:, 0].to_numpy())) is not None:
+        row, few = numbers.iloc[top], numbers.iloc[np.r_[spread[spread != top], top]]
         if row.isin(real).any() or is_code(row.iloc[0]):  # A code has a message of its own.
             return
         # A total may be out of date, or sum up only some rows. Then its row is mostly empty.
-        sides = numbers.iloc[:place, 0].sum(), numbers.iloc[place + 1 :, 0].sum()
+        sides = numbers.iloc[:top, 0].sum(), numbers.iloc[top + 1 :, 0].sum()
         bare = (everything().loc[few.index[-1:]].map(_shape) == "").to_numpy().mean() >= 0.5
         likely = bare or np.isclose(row.iloc[0], sides, rtol=0.2).any()
         if likely and _looks_odd(few, everything(), len(few) - 1, len(few) - 1):
