@@ -31,4 +31,9 @@ def p_value(pvalue: float) -> str:
 
 
 def t_statistic(statistic: float, df: float) -> str:
-    return f"t({f'{df:.1f}'.removesuffix('.0')}) = {statistic:.2f}"
+    return f"t({degrees(df)}) = {statistic:.2f}"
+
+
+def degrees(df: float) -> str:
+    """Degrees of freedom. Balanced designs give ties such as 5.75, which noise must not break."""
+    return f"{round(df, 9):.1f}".removesuffix(".0")

@@ -122,7 +122,7 @@ class GroupMeansResult(Analysis):
             },
             index=[f"{a} - {b}" for a, b in self.pairs],
         )
-        df = f"{self.df[0]}, {self.df[1]:.1f}".removesuffix(".0")
+        df = f"{self.df[0]}, {wording.degrees(self.df[1])}"
         report = {
             "all equal": f"F({df}) = {self.statistic:.2f}, {wording.p_value(self.pvalue)}",
             "people": people(self.n, self.n_dropped, self.weighted),
