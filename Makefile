@@ -76,6 +76,7 @@ SEEDS ?= 1 2 3
 seeds: $(READY)
 	$(BIN)/python -m book._tools.reseed $(NOTEBOOKS) $(SEEDS:%=--seed %) $(CLAIM:%=--claim %)
 
+bench: export OPENBLAS_NUM_THREADS := 1
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet -c requirements.txt -e ".[bench]"
 	PYTHONPATH=tests/reference $(BIN)/python tests/benchmarks/peers.py

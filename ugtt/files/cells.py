@@ -132,9 +132,8 @@ class Column(NamedTuple):
 def _likeness(label: str) -> str:
     """What is left of a label without what typing varies: case, accents, stops and zeros."""
     plain = unicodedata.normalize("NFKD", label).casefold().translate(TYPED)
-    plain = "".join(
-        c for c in plain if unicodedata.category(c) != "Cf"
-    )  # The invisible ones.
+    # Cf is the category of the invisible characters.
+    plain = "".join(c for c in plain if unicodedata.category(c) != "Cf")
     plain = re.sub(r"[\u0300-\u036f]|\.(?!\d)", "", plain)
     return re.sub(r"^(-?)0*(\d+)([.,]0+)?$", r"\1\2", plain)
 

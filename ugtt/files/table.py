@@ -292,9 +292,8 @@ def _code(values: Any, real: Any, labelled: Collection[Any]) -> float | None:
 def _refuse_markers(column: Column, labels: Any, real: Any) -> None:
     """Refuse a label that stands for no answer, or has lost what told it from others."""
     names = labels.categories
-    signs = names.str.fullmatch(
-        r"[^\pL\pN]+|\\N|#\pL+(/0)?[!?]?"
-    )  # Such as ?, #NV or a ditto mark.
+    # Such as ?, #NV or a ditto mark.
+    signs = names.str.fullmatch(r"[^\pL\pN]+|\\N|#\pL+(/0)?[!?]?")
     signs &= ~names.isin(real)
     if 0 < signs.sum() < len(names) / 2:
         raise column.error(
